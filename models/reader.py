@@ -1,0 +1,79 @@
+"""Messages in, probabilities out: the language check, passages, batching and the runtime, put together."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from emoguard.models.folder import ModelFolder
+from emoguard.models.labels import COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, Floats
+from emoguard.models.language import EnglishCheck
+from emoguard.models.normaliser import plain
+from emoguard.models.runtime import Ids, Runtime
+from emoguard.models.tokenizer import PAD, START
+from emoguard.models.turns import Message
+
+Input = tuple[list[int], list[int]]  # the ids of a passage and of its context
+
+# Every passage is another chance of a false alarm, so the odds of an emotion are divided by passages ** this.
+LENGTH_DISCOUNT = 0.5
+
+
+class Reader:
+    def __init__(self, model: ModelFolder, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self._tokenizer = model.tokenizer
+        self._is_english = EnglishCheck(model.tokenizer.english)
+
+    def read(self, messages: Sequence[Message]) -> list[list[float] | None]:
+        """A row of probabilities for each message, or None where it is empty or not English."""
+        inputs: list[Input] = []
+        spans = []
+        for message in messages:
+            text, start = plain(message.text), len(inputs)
+            if self._is_english(text):
+                context = self._tokenizer.encode_context(message.context)
+                for passage in self._tokenizer.passages(text):
+                    inputs.append((passage, context))
+                    context = [START]  # only the opening answers the earlier turns
+            spans.append((start, len(inputs)))
+        found = self._run(inputs)
+        return [_combined(found[start:end]).tolist() if end > start else None for start, end in spans]
+
+    def _run(self, inputs: list[Input]) -> Floats:
+        if len(inputs) == 1:
+            return self.runtime.run(*stack(inputs))
+        found = np.empty((len(inputs), COLUMNS), np.float32)
+        for batch in batches(inputs, self.runtime.batch_rows):
+            found[batch] = self.runtime.run(*stack([inputs[at] for at in batch]))
+        return found
+
+
+def batches(inputs: Sequence[Input], size: int) -> Iterator[list[int]]:
+    """Indices of inputs whose texts have one length, the shortest first."""
+    by_length = defaultdict(list)
+    for at, (text, _) in enumerate(inputs):
+        by_length[len(text)].append(at)
+    for _, group in sorted(by_length.items()):
+        yield from (group[at : at + size] for at in range(0, len(group), size))
+
+
+def stack(batch: Sequence[Input]) -> tuple[Ids, Ids]:
+    """A batch as the network takes it."""
+    width = max(len(context) for _, context in batch)
+    texts = [text for text, _ in batch]
+    contexts = [context + [PAD] * (width - len(context)) for _, context in batch]
+    return np.ascontiguousarray(np.array(texts, np.int64).T), np.ascontiguousarray(np.array(contexts, np.int64).T)
+
+
+def _combined(passages: Floats) -> Floats:
+    """One row for a whole message: the classes of its strongest passage, and the highest of each other answer."""
+    row: Floats = passages[0]
+    if len(passages) > 1:
+        discount = len(passages) ** LENGTH_DISCOUNT
+        row = passages.max(axis=0)
+        row /= row + (1 - row) * discount
+        classes = passages[(passages[:, HEATED_COLUMN] - passages[:, OTHERS_COLUMN]).argmax(), LABEL_COLUMNS].copy()
+        classes[OTHERS_COLUMN] *= discount
+        row[LABEL_COLUMNS] = classes / classes.sum()
+    return row

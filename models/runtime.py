@@ -1,0 +1,72 @@
+"""What a runtime is, the CPU one, and the choice between it and the GPU."""
+
+import ctypes
+import sys
+from importlib.util import find_spec
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from emoguard.models.errors import DeviceError
+from emoguard.models.folder import ModelFolder
+from emoguard.models.labels import Floats
+
+Device = Literal["auto", "cpu", "cuda"]
+Ids = NDArray[np.int64]
+
+
+class Runtime(Protocol):
+    device: str
+    batch_rows: int
+
+    def run(self, text: Ids, context: Ids) -> Floats:
+        """Probabilities for time-major ids. Safe to call from any thread."""
+
+
+class OnnxRuntime:
+    device = "cpu"
+    batch_rows = 32
+
+    def __init__(self, model: ModelFolder) -> None:
+        options = onnxruntime.SessionOptions()
+        # The network is too small to gain from a pool of threads, and without one a session survives a fork.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it keeps a plan for every shape of input that it has seen
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(model.graph, options, providers=["CPUExecutionProvider"])
+        self._tables = model.tables
+
+    def run(self, text: Ids, context: Ids) -> Floats:
+        found: Floats = self._session.run(["probabilities"], {**self._tables, "text": text, "context": context})[0]
+        return found
+
+
+def open_runtime(model: ModelFolder, device: Device) -> Runtime:
+    if device not in get_args(Device):
+        raise DeviceError(f"device must be one of {', '.join(get_args(Device))}, not {device!r}")
+    if device == "cpu":
+        return OnnxRuntime(model)
+    if obstacle := _gpu_obstacle():
+        if device == "cuda":
+            raise DeviceError(f"device 'cuda' needs an NVIDIA GPU and the 'gpu' extra, but {obstacle}; use 'cpu'")
+        return OnnxRuntime(model)
+    from emoguard.models.torch_runtime import TorchRuntime
+
+    return TorchRuntime(model, "cuda")
+
+
+def _gpu_obstacle() -> str | None:
+    """Why no GPU can be used. The driver is asked first, so that a machine without one never imports torch."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return "no GPU driver was found"
+    if find_spec("torch") is None:
+        return "torch is not installed"
+    if driver.cuInit(0) != 0:
+        return "the driver found no GPU"
+    import torch
+
+    return None if torch.cuda.is_available() else "this build of torch cannot use the GPU"
