@@ -1,0 +1,1 @@
+"""Builds a model folder from a data folder. Needs the `train` extra."""

@@ -1,0 +1,150 @@
+"""Reads a data folder, and the rows and labels that ship with this package, into examples."""
+
+import gzip
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from emoguard.models.errors import InputError
+from emoguard.models.labels import (
+    EMOTION_COLUMNS,
+    EMOTIONS,
+    HEATED_COLUMN,
+    LABEL_COLUMNS,
+    LABELS,
+    RATED_COLUMNS,
+    TRAINING_COLUMNS,
+    Floats,
+)
+from emoguard.models.turns import CONTEXT_TURNS, Message, make_message, message_from_row
+
+_HERE = Path(__file__).parent
+_CLASS_CODES = dict(zip("hsao", LABELS, strict=True))
+_EMOTION_CODES = dict(zip("JSALFTU", EMOTIONS, strict=True))
+_UNKNOWN = np.full(TRAINING_COLUMNS, np.nan, np.float32)
+
+
+@dataclass(frozen=True)
+class Example:
+    message: Message
+    source: str
+    target: Floats = field(default_factory=lambda: _UNKNOWN)  # NaN where the answer is unknown
+    original: tuple[str, ...] = ()  # the corpus's own label
+
+    @property
+    def key(self) -> str:
+        """Names the message without revealing it."""
+        return hashlib.blake2b(json.dumps(self.message).encode(), digest_size=8).hexdigest()
+
+
+class Corpus:
+    """A data folder: `train/`, `unlabelled/`, `dev/` and `vader_lexicon.txt`."""
+
+    def __init__(self, folder: Path) -> None:
+        for name in ("train", "unlabelled", "dev", "vader_lexicon.txt"):
+            if not (folder / name).exists():
+                raise InputError(f"the data folder has no {name}: {folder}")
+        self.folder = folder
+
+    def split(self, name: str) -> list[Example]:
+        """The examples of one file, such as `dev/chat`."""
+        paths = sorted(self.folder.glob(f"{name}.jsonl*"))
+        if not paths:
+            raise InputError(f"the data folder has no {name}.jsonl: {self.folder}")
+        return [_example(row) for row in _read(paths[0])]
+
+    @cached_property
+    def chat(self) -> list[Example]:
+        """Chat with all three kinds of label, real and model-written."""
+        return self._unlike_dev([*self.split("train/chat"), *self.split("train/written")])
+
+    @cached_property
+    def additions(self) -> list[Example]:
+        """This package's model-written rows, and the unlabelled turns that it holds model-made labels for."""
+        codes = dict(line.split() for path in sorted(_HERE.glob("labels/*.txt")) for line in _lines(path))
+        turns = {key: turn for turn in self.unlabelled if (key := turn.key) in codes}
+        labelled = [replace(turn, target=decode(codes[key])) for key, turn in turns.items()]
+        return self._unlike_dev([*written_rows(), *labelled])
+
+    @cached_property
+    def rated(self) -> list[Example]:
+        return self._unlike_dev(self.split("train/goemotions"))
+
+    @cached_property
+    def unlabelled(self) -> list[Example]:
+        """Every unlabelled turn, and the corpora whose labels mean something else than ours."""
+        examples = [*self.split("train/brighter"), *self.split("train/crowdflower")]
+        examples = [replace(example, target=_UNKNOWN) for example in examples]
+        for path in sorted(self.folder.glob("unlabelled/*.jsonl*")):
+            for dialogue in _read(path):
+                turns = dialogue["turns"]
+                for at, turn in enumerate(turns):
+                    message = make_message(turn["text"], turns[max(0, at - CONTEXT_TURNS) : at], turn["speaker"])
+                    examples.append(Example(message, dialogue["source"]))
+        return self._unlike_dev(examples)
+
+    @cached_property
+    def valence(self) -> dict[str, float]:
+        """VADER's words and emoticons, from -4 to 4."""
+        entries = (line.split("\t") for line in _lines(self.folder / "vader_lexicon.txt"))
+        return {entry[0]: float(entry[1]) for entry in entries}
+
+    @cached_property
+    def _dev_texts(self) -> set[str]:
+        texts = (row["text"] for path in self.folder.glob("dev/*.jsonl*") for row in _read(path))
+        return {_gist(text) for text in texts if len(text.split()) > 3}  # shorter ones recur in any chat
+
+    def _unlike_dev(self, examples: list[Example]) -> list[Example]:
+        return [example for example in examples if _gist(example.message.text) not in self._dev_texts]
+
+
+def written_rows() -> list[Example]:
+    """The lines of `rows/*.txt`: `CODE | A: earlier | B: earlier | text`, where A is the author."""
+    examples = []
+    for path in sorted(_HERE.glob("rows/*.txt")):
+        for line in _lines(path):
+            code, *earlier, text = line.split(" | ")
+            context = [{"speaker": turn[0], "text": turn[3:]} for turn in earlier]
+            examples.append(Example(make_message(text, context, "A"), f"written-{path.stem}", decode(code)))
+    return examples
+
+
+def decode(code: str) -> Floats:
+    """The target for a short code: the class's letter, `!` if heated, then a capital for each further emotion."""
+    emotions = code.replace("!", "")[1:] + {"h": "J", "s": "S", "a": "A", "o": ""}[code[0]]
+    present = {_EMOTION_CODES[letter] for letter in emotions}
+    flags = {emotion: emotion in present for emotion in EMOTIONS}
+    return _target({"label": _CLASS_CODES[code[0]], "heated": "!" in code, "emotions": flags})
+
+
+def _example(row: dict[str, Any]) -> Example:
+    return Example(message_from_row(row), row["source"], _target(row), tuple(row.get("original", ())))
+
+
+def _target(row: dict[str, Any]) -> Floats:
+    target = _UNKNOWN.copy()
+    if "label" in row:
+        target[LABEL_COLUMNS] = [label == row["label"] for label in LABELS]
+    target[HEATED_COLUMN] = row.get("heated", np.nan)
+    columns = RATED_COLUMNS if row.get("source") == "goemotions" else EMOTION_COLUMNS
+    target[columns] = [row.get("emotions", {}).get(emotion, np.nan) for emotion in EMOTIONS]
+    return target
+
+
+def _gist(text: str) -> str:
+    return " ".join(text.lower().split()).rstrip(".!?")
+
+
+def _read(path: Path) -> Iterator[dict[str, Any]]:
+    return map(json.loads, _lines(path))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as lines:
+        yield from filter(None, map(str.strip, lines))

@@ -1,0 +1,87 @@
+"""Chooses the text that the teacher labels, and turns its answers into the student's lessons."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import SGDClassifier
+from tqdm import tqdm
+
+from emoguard.models.labels import OTHERS_COLUMN, Floats
+from emoguard.models.network import probabilities
+from emoguard.models.normaliser import plain, spell_out
+from emoguard.models.training.data import Corpus, Example
+from emoguard.models.training.loop import replacing
+from emoguard.models.training.teacher import Teacher
+from emoguard.models.training.vocabulary import reduced
+from emoguard.models.turns import Message
+
+SHARD_ROWS = 8192
+STATE_SIZE = 48
+LABEL_SHARE = 0.7  # of a target, where there is a label; the rest is the teacher's answer
+LONGEST_CHARACTERS = 320
+
+_ROOMS = ("irc_ubuntu", "gitter_fcc")  # where the turns before one are mostly strangers' talk
+_SOURCE_WEIGHTS = {"empathetic_dialogues": 3.0, "crowdflower": 2.0, "diplomacy": 3.0, "dbdc3": 3.0, "convai2017": 3.0}
+
+
+@dataclass(frozen=True)
+class Lessons:
+    messages: list[Message]
+    targets: Floats
+    states: Floats  # the teacher's hidden state, reduced; NaN where it has not read the row
+    labelled: list[bool]  # has a chat label of its own
+
+
+def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
+    """Most chat is neutral and teaches little, so draw by how emotional a quick n-gram model finds each turn."""
+    vectoriser = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True, token_pattern=r"<\w+>|[\w']+|[!?]")
+    known = vectoriser.fit_transform(spell_out(plain(example.message.text)) for example in corpus.chat)
+    emotional = [example.target[OTHERS_COLUMN] == 0 for example in corpus.chat]
+    model = SGDClassifier("log_loss", alpha=2e-5, random_state=0).fit(known, emotional)
+    pool = list({e.message.text: e for e in corpus.unlabelled if len(e.message.text) <= LONGEST_CHARACTERS}.values())
+    chance = model.predict_proba(vectoriser.transform(spell_out(plain(e.message.text)) for e in pool))[:, 1]
+    weights = chance**2 * [_SOURCE_WEIGHTS.get(example.source, 1.0) for example in pool]
+    # Sorting by these keys draws without replacement, and a larger count extends a smaller one.
+    order = np.argsort(np.random.default_rng(0).exponential(size=len(pool)) / (weights + 1e-6))[:count]
+    chosen = [pool[at] for at in order]
+    return [replace(e, message=Message(e.message.text)) if e.source in _ROOMS else e for e in chosen]
+
+
+def make_lessons(
+    groups: Sequence[Sequence[Example]], unread: Sequence[Example], teacher: Teacher, cache: Path
+) -> Lessons:
+    """The teacher reads `groups`; `unread` rows keep just their labels. A labelled row outranks its unlabelled twin."""
+    shards = [group[at : at + SHARD_ROWS] for group in groups for at in range(0, len(group), SHARD_ROWS)]
+    answers = [read_shard(shard, teacher, cache) for shard in tqdm(shards, "teacher labels", unit="shard")]
+    guesses = probabilities(torch.from_numpy(np.vstack([logits for logits, _ in answers]))).numpy()
+    states = reduced(np.vstack([states for _, states in answers]).astype(np.float32), STATE_SIZE)
+    examples = [example for shard in shards for example in shard]
+
+    rows = {example.message.text: at for at, example in enumerate(examples)}
+    twins = [rows.get(example.message.text, -1) for example in unread]
+    guesses, states = (np.vstack([found, np.full_like(found[:1], np.nan)]) for found in (guesses, states))
+    order = [*range(len(examples)), *twins]  # -1 is the row of NaN just added
+    examples += unread
+    labels, guesses, states = np.stack([example.target for example in examples]), guesses[order], states[order]
+    blend = LABEL_SHARE * labels + (1 - LABEL_SHARE) * np.where(np.isnan(guesses), labels, guesses)
+    targets = np.where(np.isnan(labels), guesses, blend)
+
+    labelled = ~np.isnan(labels[:, OTHERS_COLUMN])
+    settled = {example.message.text for example, known in zip(examples, labelled, strict=True) if known}
+    kept = [at for at, example in enumerate(examples) if labelled[at] or example.message.text not in settled]
+    return Lessons([examples[at].message for at in kept], targets[kept], states[kept], labelled[kept].tolist())
+
+
+def read_shard(shard: Sequence[Example], teacher: Teacher, cache: Path) -> tuple[Floats, Floats]:
+    path = cache / f"{hashlib.blake2b(''.join(e.key for e in shard).encode(), digest_size=8).hexdigest()}.npz"
+    if not path.exists():
+        logits, states = teacher.read([example.message for example in shard])
+        with replacing(path) as partial:
+            np.savez(partial, logits=logits, states=states.astype(np.float16))
+    with np.load(path) as stored:
+        return stored["logits"], stored["states"]

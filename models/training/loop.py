@@ -1,0 +1,89 @@
+"""The resumable training loop, and the loss that teacher and student share."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from emoguard.models.errors import InputError
+from emoguard.models.labels import HEATED_COLUMN, LABEL_COLUMNS
+
+Step = TypeVar("Step")
+
+CHECKPOINT_SECONDS = 180
+WARM_UP = 0.05
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float32
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Write to the path that this yields; it takes the place of `path` only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"partial-{path.name}")
+    yield partial
+    partial.replace(path)
+
+
+def label_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Each row's cross-entropy over the answers that are known. Unknown ones are NaN in `target`."""
+    known, target, logits = ~target.isnan(), target.nan_to_num(), logits.float()
+    classes = functional.cross_entropy(logits[:, LABEL_COLUMNS], target[:, LABEL_COLUMNS], reduction="none")
+    flags = functional.binary_cross_entropy_with_logits(logits, target, reduction="none") * known
+    return classes + flags[:, HEATED_COLUMN] + 0.5 * flags[:, HEATED_COLUMN + 1 :].sum(1)
+
+
+def fit(
+    model: nn.Module,
+    optimiser: torch.optim.Optimizer,
+    steps: Sequence[Step],
+    loss_of: Callable[[Step], Tensor],
+    checkpoint: Path,
+) -> None:
+    """Take `steps` in order, with a warm-up and a linear decay, going on from `checkpoint` if it exists."""
+    peaks = [group["lr"] for group in optimiser.param_groups]
+    done = 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location="cpu")
+        if state["total"] != len(steps):
+            raise InputError(f"{checkpoint} was made with other data or settings; delete it to start that stage again")
+        model.load_state_dict(state["model"])
+        optimiser.load_state_dict(state["optimiser"])
+        done = state["done"]
+
+    model.train()
+    saved_at, mean_loss = time.monotonic(), 0.0
+    with tqdm(desc=checkpoint.stem, total=len(steps), initial=done, mininterval=2, smoothing=0.02) as progress:
+        for at in range(done, len(steps)):
+            through = (at + 0.5) / len(steps)
+            for group, peak in zip(optimiser.param_groups, peaks, strict=True):
+                group["lr"] = peak * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))
+            loss = loss_of(steps[at])
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+            optimiser.step()
+            optimiser.zero_grad()
+            mean_loss += (loss.item() - mean_loss) / min(at - done + 1, 100)
+            progress.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
+            progress.update()
+            if at + 1 == len(steps) or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+                with replacing(checkpoint) as partial:
+                    torch.save({**state, "done": at + 1, "total": len(steps)}, partial)
+                saved_at = time.monotonic()
+    model.eval()

@@ -1,0 +1,100 @@
+"""Trains the network that ships."""
+
+import random
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import trange
+
+from emoguard.models.labels import Floats
+from emoguard.models.network import Network, Sizes
+from emoguard.models.normaliser import plain
+from emoguard.models.reader import batches, stack
+from emoguard.models.tokenizer import START, WINDOW_TOKENS, Tokenizer
+from emoguard.models.training.augment import Augmenter
+from emoguard.models.training.distil import Lessons
+from emoguard.models.training.loop import best_device, fit, label_loss
+
+BATCH_ROWS = 128
+LABELLED_REPEATS = 2  # in each epoch
+STATE_WEIGHT = 0.5  # of matching the teacher's hidden state, beside its answers
+RATE, TOKEN_RATE = 3e-3, 1.5e-3
+DROPOUT = 0.15
+
+Step = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]  # rows of the lessons, texts, contexts
+
+
+class Student(nn.Module):
+    """The network, with the parts that only training needs.
+
+    A semantic vector is a learned map of the token's pretrained description, which carries over to words that
+    training never shows, plus a correction of the token's own. The two are added up into one table for shipping.
+    """
+
+    descriptions: Tensor
+
+    def __init__(self, sizes: Sizes, descriptions: Floats, sswe: Floats, state_size: int) -> None:
+        super().__init__()
+        self.network = Network(sizes)
+        self.register_buffer("descriptions", torch.from_numpy(descriptions), persistent=False)
+        self.projection = nn.Linear(descriptions.shape[1], sizes.semantic, bias=False)
+        self.corrections = nn.Parameter(torch.zeros(len(descriptions), sizes.semantic))
+        self.sentiment = nn.Parameter(torch.from_numpy(0.3 * sswe / sswe.std()))
+        self.state_guess = nn.Linear(self.network.feature_count, state_size)
+
+    def vectors(self, ids: Tensor) -> tuple[Tensor, Tensor]:
+        semantic = self.projection(self.descriptions[ids]) + functional.embedding(ids, self.corrections)
+        return semantic, functional.embedding(ids, self.sentiment)
+
+    def forward(self, text: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+        # Only this batch's tokens get vectors. Id 0 is always among them, so that padding keeps its id.
+        used, ids = torch.cat([torch.zeros_like(text[:1]), text, context]).unique(return_inverse=True)
+        semantic, sentiment = (functional.dropout(table, DROPOUT, self.training) for table in self.vectors(used))
+        features = self.network.features(semantic, sentiment, ids[1 : len(text) + 1], ids[len(text) + 1 :])
+        return self.network.logits(functional.dropout(features, DROPOUT, self.training)), self.state_guess(features)
+
+
+def train_student(student: Student, lessons: Lessons, tokenizer: Tokenizer, epochs: int, checkpoint: Path) -> None:
+    device = best_device()
+    student.to(device)
+    targets, states = torch.from_numpy(lessons.targets).to(device), torch.from_numpy(lessons.states).to(device)
+
+    def loss_of(step: Step) -> Tensor:
+        rows, text, context = (torch.from_numpy(array).to(device, torch.long) for array in step)
+        logits, guess = student(text, context)
+        state = states[rows]
+        mismatch = ((guess - state.nan_to_num()) * ~state.isnan()).square().mean(1)
+        return torch.sum(label_loss(logits, targets[rows]) + STATE_WEIGHT * mismatch) / BATCH_ROWS
+
+    by_token = [student.corrections, student.sentiment]
+    shared = [p for p in student.parameters() if p.requires_grad and all(p is not table for table in by_token)]
+    groups = [{"params": shared, "lr": RATE}, {"params": by_token, "lr": TOKEN_RATE}]
+    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
+    fit(student, optimiser, _steps(lessons, tokenizer, epochs), loss_of, checkpoint)
+    student.cpu()
+
+
+def _steps(lessons: Lessons, tokenizer: Tokenizer, epochs: int) -> list[Step]:
+    augment, shuffler, steps = Augmenter(lessons, seed=0), random.Random(0), []
+    encode_context = lru_cache(maxsize=None)(tokenizer.encode_context)
+    encode = lru_cache(maxsize=2 * len(lessons.messages))(
+        lambda text: [START, *tokenizer.encode(plain(text))[:WINDOW_TOKENS]]
+    )
+    rows = [at for at, labelled in enumerate(lessons.labelled) for _ in range(LABELLED_REPEATS if labelled else 1)]
+    for _ in trange(epochs, desc="augment", unit="epoch"):
+        shuffler.shuffle(rows)
+        messages = (augment(lessons.messages[at]) for at in rows)
+        inputs = [(encode(message.text), encode_context(message.context)) for message in messages]
+        epoch: list[Step] = []
+        for batch in batches(inputs, BATCH_ROWS):
+            text, context = stack([inputs[at] for at in batch])
+            epoch.append(
+                (np.array([rows[at] for at in batch], np.int32), text.astype(np.int32), context.astype(np.int32))
+            )
+        steps += shuffler.sample(epoch, len(epoch))
+    return steps

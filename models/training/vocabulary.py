@@ -1,0 +1,69 @@
+"""The student's tokens, and the pretrained description of each that its semantic vector starts from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from string import ascii_lowercase, digits, punctuation
+
+import numpy as np
+import torch
+from sklearn.decomposition import PCA
+from transformers import AutoModel, AutoTokenizer
+
+from emoguard.models.labels import Floats
+from emoguard.models.normaliser import plain, words
+from emoguard.models.tokenizer import LONGEST_WORD, RESERVED, Tokenizer
+from emoguard.models.training.data import Example
+from emoguard.models.training.teacher import Teacher
+from emoguard.models.turns import Message
+
+
+def build_tokenizer(examples: Iterable[Example], pretrained: str) -> Tokenizer:
+    """The pretrained model's WordPieces, and the chat words that it lacks ("lol", "don't", "dumbass")."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for example in examples:
+        texts["written" if example.source.startswith("written") else example.source].append(example.message.text)
+    counts: Counter[str] = Counter()
+    sources: Counter[str] = Counter()
+    for name, said in texts.items():
+        found: Counter[str] = Counter()
+        for chunk, count in Counter(" ".join(said).split()).items():
+            for word in words(plain(chunk)):
+                if word.isascii() and word[0].isalpha() and len(word) <= LONGEST_WORD:
+                    found[word] += count
+        sources.update(dict.fromkeys(found, 2 if name == "written" else 1))
+        counts += found
+    # A word seen in one corpus alone is likely a nickname, a command or another language.
+    english = [word for word, count in counts.most_common() if count >= 4 and sources[word] >= 3]
+    vocabulary = AutoTokenizer.from_pretrained(pretrained).get_vocab()
+    pieces = [piece for piece in sorted(vocabulary, key=vocabulary.__getitem__) if _is_useful(piece)]
+    characters = [prefix + mark for prefix in ("", "##") for mark in ascii_lowercase + digits + punctuation]
+    return Tokenizer(list(dict.fromkeys([*RESERVED, *characters, *pieces, *english])), english)
+
+
+@torch.inference_mode()
+def describe_tokens(tokenizer: Tokenizer, pretrained: str, teacher: Teacher) -> Floats:
+    """For each token: the pretrained model's input and output vectors, and what the teacher makes of it, reduced."""
+    names = [token.strip("<>") if token in RESERVED else token for token in tokenizer.tokens]
+    splitter, model = AutoTokenizer.from_pretrained(pretrained), AutoModel.from_pretrained(pretrained).eval()
+    vocabulary, table = splitter.get_vocab(), model.get_input_embeddings().weight
+    pieces = [[vocabulary[name]] if name in vocabulary else splitter.encode(name)[1:-1] for name in names]
+    inputs = torch.stack([table[ids].mean(0) for ids in pieces])
+    outputs = torch.empty_like(inputs)
+    for length in set(map(len, pieces)):
+        for batch in torch.tensor([at for at, ids in enumerate(pieces) if len(ids) == length]).split(512):
+            ids = torch.tensor([[splitter.cls_token_id, *pieces[at], splitter.sep_token_id] for at in batch])
+            outputs[batch] = model(ids).last_hidden_state.mean(1)
+    opinions = teacher.read([Message(name) for name in names])[1]
+    return np.hstack([reduced(inputs.numpy(), 192), reduced(outputs.numpy(), 128), reduced(opinions, 64)])
+
+
+def reduced(vectors: Floats, size: int) -> Floats:
+    """Principal components, half whitened: minor ones count for something, and major ones still for more."""
+    components = PCA(min(size, *vectors.shape), random_state=0).fit_transform(vectors)
+    components /= np.sqrt(components.std(axis=0) + 1e-9)
+    return np.asarray(components / components.std(), np.float32)
+
+
+def _is_useful(piece: str) -> bool:
+    letters = piece.removeprefix("##")
+    return piece.isascii() and (letters.isalpha() or (letters.isalnum() and len(letters) <= 2))
