@@ -1,0 +1,5 @@
+import sys
+
+from emoguard.cli import main
+
+sys.exit(main())

@@ -1,0 +1,146 @@
+"""Joins a scorer, a policy and a store: checks drafts, and follows conversations."""
+
+import asyncio
+import time
+from datetime import datetime
+from typing import TypedDict, Unpack, get_args
+
+from emoguard.conversation import Conversation, Role, Sent
+from emoguard.models.errors import InputError
+from emoguard.models.turns import Context, Message, make_message
+from emoguard.mood import Mood
+from emoguard.policy import Advice, Policy, Verdict
+from emoguard.scorer import Scorer
+from emoguard.store import MemoryStore, Store
+
+Id = str | int
+When = float | datetime
+
+MAX_ID_CHARACTERS = 256
+_LATEST_TIME = 1e11  # seconds; a larger number is a time in milliseconds
+
+
+class _CheckOptions(TypedDict, total=False):
+    role: Role
+    context: Context | None
+
+
+class _ObserveOptions(_CheckOptions, total=False):
+    message_id: Id | None
+    at: When | None
+
+
+class Guard:
+    """Safe to share between threads and tasks. Each call has an asyncio twin whose name starts with `a`."""
+
+    def __init__(self, scorer: Scorer | None = None, policy: Policy | None = None, store: Store | None = None) -> None:
+        self.scorer = Scorer() if scorer is None else scorer
+        self.policy = Policy() if policy is None else policy
+        self.store: Store = MemoryStore() if store is None else store
+
+    def check(
+        self,
+        text: str,
+        conversation: Id | None = None,
+        speaker: Id | None = None,
+        *,
+        role: Role = "user",
+        context: Context | None = None,
+    ) -> Verdict:
+        """Judge a draft, in the light of `context` or else of the stored turns. Nothing is recorded."""
+        message, author = make_message(text, context, speaker), _author(speaker, role)
+        if conversation is not None and context is None:
+            stored = self.store.load(_key("conversation", conversation))
+            message = Message(text, stored.context_for(author, role))
+        return self.policy.verdict(self.scorer.read(message), self.scorer.thresholds)
+
+    def observe(
+        self,
+        text: str,
+        conversation: Id | None = None,
+        speaker: Id | None = None,
+        *,
+        role: Role = "user",
+        context: Context | None = None,
+        message_id: Id | None = None,
+        at: When | None = None,
+    ) -> Advice:
+        """Record a turn that was sent, and advise on the reply. With no `conversation`, the turn stands alone.
+
+        A `message_id` that this speaker has used replaces that turn. `at` is the time of a replayed turn.
+        """
+        message = make_message(text, context, speaker)
+        turn_id = None if message_id is None else _key("message_id", message_id)
+        sent = Sent(text, _author(speaker, role), role, turn_id, _seconds(at))
+        if conversation is None:
+            return Conversation().observed(sent, self.scorer.read(message), self.policy)[1]
+        key = _key("conversation", conversation)
+        if context is None:
+            stored = self._live(self.store.load(key), sent.at)
+            message = Message(text, stored.context_for(sent.speaker, role, turn_id))
+        reading = self.scorer.read(message)  # outside the store's lock
+        return self.store.update(key, lambda stored: self._live(stored, sent.at).observed(sent, reading, self.policy))
+
+    def mood(self, conversation: Id, speaker: Id | None = None, *, at: When | None = None) -> Mood:
+        """A user's mood now, or at the time `at`. A stranger is calm."""
+        person = self.store.load(_key("conversation", conversation)).people.get(_author(speaker, "user"))
+        return Mood() if person is None else person.mood_at(_seconds(at), self.policy.decay)
+
+    def resolve(self, conversation: Id) -> None:
+        """A person has dealt with it: end the `human` route, and start its moods afresh."""
+        self.store.update(_key("conversation", conversation), lambda stored: (stored.resolved(), None))
+
+    def forget(self, conversation: Id, speaker: Id | None = None) -> None:
+        """Drop all that is stored of one speaker in a conversation, or of the whole of it."""
+        name = None if speaker is None else _key("speaker", speaker)
+        self.store.update(
+            _key("conversation", conversation),
+            lambda stored: (Conversation() if name is None else stored.without(name), None),
+        )
+
+    async def acheck(
+        self, text: str, conversation: Id | None = None, speaker: Id | None = None, **options: Unpack[_CheckOptions]
+    ) -> Verdict:
+        return await asyncio.to_thread(self.check, text, conversation, speaker, **options)
+
+    async def aobserve(
+        self, text: str, conversation: Id | None = None, speaker: Id | None = None, **options: Unpack[_ObserveOptions]
+    ) -> Advice:
+        return await asyncio.to_thread(self.observe, text, conversation, speaker, **options)
+
+    async def amood(self, conversation: Id, speaker: Id | None = None, *, at: When | None = None) -> Mood:
+        return await asyncio.to_thread(self.mood, conversation, speaker, at=at)
+
+    async def aresolve(self, conversation: Id) -> None:
+        await asyncio.to_thread(self.resolve, conversation)
+
+    async def aforget(self, conversation: Id, speaker: Id | None = None) -> None:
+        await asyncio.to_thread(self.forget, conversation, speaker)
+
+    def _live(self, stored: Conversation, at: float) -> Conversation:
+        """A replayed log expires by its own clock, as it would have at the time."""
+        return Conversation() if at - stored.at > self.store.ttl else stored
+
+
+def _key(name: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{name} must be a string or an integer, not {type(value).__name__}")
+    if not 0 < len(key := str(value)) <= MAX_ID_CHARACTERS:
+        raise InputError(f"{name} must have 1 to {MAX_ID_CHARACTERS} characters")
+    return key
+
+
+def _author(speaker: Id | None, role: Role) -> str:
+    if role not in get_args(Role):
+        raise InputError(f"role must be one of {', '.join(get_args(Role))}")
+    return role if speaker is None else _key("speaker", speaker)
+
+
+def _seconds(at: When | None) -> float:
+    if at is None:
+        return time.time()
+    if isinstance(at, datetime):
+        return at.timestamp()
+    if isinstance(at, bool) or not isinstance(at, int | float) or not 0 <= at < _LATEST_TIME:
+        raise InputError("at must be a datetime, or seconds (not milliseconds) since 1970")
+    return float(at)

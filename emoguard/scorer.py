@@ -1,0 +1,100 @@
+"""Scores a message. What to do about the score is the policy's business."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from emoguard.models.errors import InputError
+from emoguard.models.folder import DEFAULT_MODEL, read_folder
+from emoguard.models.labels import EMOTION_COLUMNS, EMOTIONS, HEATED_COLUMN, LABEL_COLUMNS, LABELS, Emotion, Label
+from emoguard.models.reader import Reader
+from emoguard.models.runtime import Device, open_runtime
+from emoguard.models.turns import Context, Message, make_message, message_from_row
+
+_ABSTENTION = [float(label == "others") for label in LABELS] + [0.0] * (1 + len(EMOTIONS))
+_CHUNK_CHARACTERS = 1_000_000  # how much of a long list is tokenised at a time
+_ROW_CHARACTERS = 200  # what a row weighs beyond its text
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What the model saw in one message."""
+
+    label: Label
+    scores: dict[Label, float]  # they add up to 1, and `label` has the highest
+    emotions: dict[Emotion, float]  # independent probabilities
+    detected: tuple[Emotion, ...]  # the emotions above their thresholds
+    heated: float  # the probability that the message would sting
+    readable: bool  # False where the model abstains: another language, or nothing to read
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as JSON values, to four decimal places."""
+        return {
+            "label": self.label,
+            "scores": {name: round(score, 4) for name, score in self.scores.items()},
+            "emotions": {name: round(score, 4) for name, score in self.emotions.items()},
+            "detected": list(self.detected),
+            "heated": round(self.heated, 4),
+            "readable": self.readable,
+        }
+
+
+class Scorer:
+    """Loads a model once, and scores messages from any number of threads."""
+
+    def __init__(self, model: str | os.PathLike[str] | None = None, device: Device = "auto") -> None:
+        folder = read_folder(DEFAULT_MODEL if model is None else Path(model))
+        self._reader = Reader(folder, open_runtime(folder, device))
+        self.device = self._reader.runtime.device
+        self.thresholds = folder.thresholds
+        self.model_info = folder.manifest
+
+    def score(self, text: str, context: Context | None = None, speaker: str | int | None = None) -> Reading:
+        """Read `text` in the light of the last two turns of `context`, which is oldest first."""
+        return self.read(make_message(text, context, speaker))
+
+    def score_many(self, rows: Iterable[str | Mapping[str, Any]]) -> list[Reading]:
+        """Score strings, or mappings with `text` and optionally `context` and `speaker`, in order."""
+        if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+            raise InputError(f"score_many takes a list of messages, not {type(rows).__name__}")
+        return self.read_many(_checked(at, row) for at, row in enumerate(rows))
+
+    async def ascore(self, text: str, context: Context | None = None, speaker: str | int | None = None) -> Reading:
+        return await asyncio.to_thread(self.score, text, context, speaker)
+
+    async def ascore_many(self, rows: Iterable[str | Mapping[str, Any]]) -> list[Reading]:
+        return await asyncio.to_thread(self.score_many, rows)
+
+    def read(self, message: Message) -> Reading:
+        """`score`, for a message that is already checked."""
+        return self._reading(self._reader.read([message])[0])
+
+    def read_many(self, messages: Iterable[Message]) -> list[Reading]:
+        """`score_many`, for messages that are already checked."""
+        readings: list[Reading] = []
+        chunk, size = [], 0
+        for message in messages:
+            chunk.append(message)
+            size += len(message.text) + _ROW_CHARACTERS
+            if size >= _CHUNK_CHARACTERS:
+                readings += map(self._reading, self._reader.read(chunk))
+                chunk, size = [], 0
+        return readings + [self._reading(row) for row in self._reader.read(chunk)]
+
+    def _reading(self, found: list[float] | None) -> Reading:
+        row = found or _ABSTENTION
+        scores = dict(zip(LABELS, row[LABEL_COLUMNS], strict=True))
+        emotions = dict(zip(EMOTIONS, row[EMOTION_COLUMNS], strict=True))
+        detected = tuple([name for name, least in self.thresholds.emotions.items() if emotions[name] >= least])
+        label = max(scores, key=scores.__getitem__)
+        return Reading(label, scores, emotions, detected, row[HEATED_COLUMN], found is not None)
+
+
+def _checked(at: int, row: object) -> Message:
+    try:
+        return message_from_row(row)
+    except InputError as error:
+        raise type(error)(f"rows[{at}]: {error}") from None
