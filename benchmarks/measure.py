@@ -1,0 +1,47 @@
+"""What the benchmarks share: inputs, timing and memory."""
+
+import platform
+import random
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+
+from emoguard.models.training.data import written_rows
+
+T = TypeVar("T")
+
+
+def chat_texts(count: int) -> list[str]:
+    """Short chat messages from the model-written rows in the package, in a fixed order."""
+    texts = [example.message.text for example in written_rows()]
+    random.Random(0).shuffle(texts)
+    return [texts[at % len(texts)] for at in range(count)]
+
+
+def long_texts(count: int, characters: int = 4000) -> list[str]:
+    texts, shuffler = chat_texts(5000), random.Random(0)
+    return [". ".join(shuffler.sample(texts, characters // 10))[:characters] for _ in range(count)]
+
+
+def milliseconds(call: Callable[[T], object], inputs: Iterable[T]) -> list[float]:
+    """How long `call` takes on each input."""
+    times = []
+    for value in inputs:
+        start = time.perf_counter()
+        call(value)
+        times.append(1000 * (time.perf_counter() - start))
+    return times
+
+
+def resident_mb(pid: int | None = None) -> float:
+    return float(psutil.Process(pid).memory_info().rss) / 1e6
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    names = [line for line in info.read_text().splitlines() if line.startswith("model name")] if info.exists() else []
+    processor = names[0].partition(":")[2].strip() if names else platform.processor()
+    return f"{processor}, {psutil.cpu_count()} cores, Python {platform.python_version()}"
