@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from emoguard.models.normaliser import without_symbols
+from emoguard.models.normaliser import STRETCH, without_symbols
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00c0-\u024f\u1e00-\u1eff]")
@@ -24,7 +24,7 @@ class EnglishCheck:
         """Known words settle most plain text; a language identifier is asked about the rest."""
         if self._known_share(_WORD.findall(text.lower())) >= SURELY_ENGLISH and text.isascii():
             return True
-        text = without_symbols(text).lower()
+        text = STRETCH.sub(r"\1", without_symbols(text).lower())
         words = _WORD.findall(text if text.isascii() else _FACE.sub(" ", text))
         letters = "".join(words)
         if 2 * len(_OTHER_SCRIPT.findall(letters)) > len(letters):
@@ -32,15 +32,18 @@ class EnglishCheck:
         known = self._known_share(words)
         if known >= SURELY_ENGLISH or len(words) <= SHORT_WORDS:
             return True
-        sample = " ".join(text[:SAMPLE_CHARACTERS].split())
-        guesses = _identifier().detect(sample, model="lite", k=5)
-        english = sum(guess["score"] for guess in guesses if guess["lang"] == "en")
-        foreign = max((guess["score"] for guess in guesses if guess["lang"] != "en"), default=0.0)
         # The more words are known, the surer the identifier has to be.
-        return bool(foreign - english < max(0.1, 1.8 * known - 0.35))
+        return foreignness(text) < max(0.1, 2.2 * known - 0.4)
 
     def _known_share(self, words: list[str]) -> float:
         return sum(map(self._english.__contains__, words)) / len(words) if words else 1.0
+
+
+def foreignness(text: str) -> float:
+    """How much likelier the identifier finds another language than English, from -1 to 1."""
+    guesses = _identifier().detect(" ".join(text[:SAMPLE_CHARACTERS].split()), model="lite", k=5)
+    english = sum(guess["score"] for guess in guesses if guess["lang"] == "en")
+    return float(max((guess["score"] for guess in guesses if guess["lang"] != "en"), default=0.0) - english)
 
 
 @cache

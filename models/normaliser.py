@@ -29,7 +29,7 @@ _PIECE = re.compile(
     r"|(?P<run>[!?]{2,}|\.{2,})"
     r"|(?P<mark>\S)(?P=mark)*"
 )
-_STRETCH = re.compile(r"([^\W\d])\1{2,}")
+STRETCH = re.compile(r"([^\W\d])\1{2,}")
 
 
 def plain(text: str) -> str:
@@ -53,7 +53,7 @@ def words(text: str) -> list[str]:
     for match in _PIECE.finditer(text):
         kind, piece = match.lastgroup, match[0]
         if kind == "word":
-            word, stretches = _STRETCH.subn(r"\1\1", _unaccented(piece.lower()))
+            word, stretches = STRETCH.subn(r"\1\1", _unaccented(piece.lower()))
             found.append(word)
             if stretches:
                 found.append(STRETCHED)

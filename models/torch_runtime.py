@@ -2,12 +2,14 @@
 
 import threading
 
-import torch
-
+from emoguard.models.errors import needs_extra
 from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.labels import Floats
 from emoguard.models.network import Network, Sizes
 from emoguard.models.runtime import Ids
+
+with needs_extra("gpu"):
+    import torch
 
 _LOCK = threading.Lock()  # cuDNN's flags belong to the whole process
 

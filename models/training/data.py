@@ -66,11 +66,13 @@ class Corpus:
 
     @cached_property
     def additions(self) -> list[Example]:
-        """This package's model-written rows, and the unlabelled turns that it holds model-made labels for."""
-        codes = dict(line.split() for path in sorted(_HERE.glob("labels/*.txt")) for line in _lines(path))
-        turns = {key: turn for turn in self.unlabelled if (key := turn.key) in codes}
-        labelled = [replace(turn, target=decode(codes[key])) for key, turn in turns.items()]
-        return self._unlike_dev([*written_rows(), *labelled])
+        """This package's model-written rows, and its model-made labels for turns that looked emotional."""
+        return [*self._unlike_dev(written_rows()), *self._labelled("emotional")]
+
+    @cached_property
+    def corrections(self) -> list[Example]:
+        """Model-made labels for turns that the teacher was unsure of. Only the student learns from them."""
+        return self._labelled("doubtful")
 
     @cached_property
     def rated(self) -> list[Example]:
@@ -99,6 +101,15 @@ class Corpus:
     def _dev_texts(self) -> set[str]:
         texts = (row["text"] for path in self.folder.glob("dev/*.jsonl*") for row in _read(path))
         return {_gist(text) for text in texts if len(text.split()) > 3}  # shorter ones recur in any chat
+
+    @cached_property
+    def _unlabelled_by_key(self) -> dict[str, Example]:
+        return {example.key: example for example in self.unlabelled}
+
+    def _labelled(self, name: str) -> list[Example]:
+        """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""
+        turns, entries = self._unlabelled_by_key, map(str.split, _lines(_HERE / "labels" / f"{name}.txt"))
+        return [replace(turns[key], target=decode(code)) for key, code in entries if key in turns]
 
     def _unlike_dev(self, examples: list[Example]) -> list[Example]:
         return [example for example in examples if _gist(example.message.text) not in self._dev_texts]

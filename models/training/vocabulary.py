@@ -10,34 +10,42 @@ from sklearn.decomposition import PCA
 from transformers import AutoModel, AutoTokenizer
 
 from emoguard.models.labels import Floats
+from emoguard.models.language import foreignness
 from emoguard.models.normaliser import plain, words
 from emoguard.models.tokenizer import LONGEST_WORD, RESERVED, Tokenizer
 from emoguard.models.training.data import Example
 from emoguard.models.training.teacher import Teacher
 from emoguard.models.turns import Message
 
+COMMON_WORDS = 1500
+
 
 def build_tokenizer(examples: Iterable[Example], pretrained: str) -> Tokenizer:
     """The pretrained model's WordPieces, and the chat words that it lacks ("lol", "don't", "dumbass")."""
     texts: dict[str, list[str]] = defaultdict(list)
     for example in examples:
-        texts["written" if example.source.startswith("written") else example.source].append(example.message.text)
-    counts: Counter[str] = Counter()
-    sources: Counter[str] = Counter()
-    for name, said in texts.items():
-        found: Counter[str] = Counter()
-        for chunk, count in Counter(" ".join(said).split()).items():
-            for word in words(plain(chunk)):
-                if word.isascii() and word[0].isalpha() and len(word) <= LONGEST_WORD:
-                    found[word] += count
-        sources.update(dict.fromkeys(found, 2 if name == "written" else 1))
-        counts += found
-    # A word seen in one corpus alone is likely a nickname, a command or another language.
-    english = [word for word, count in counts.most_common() if count >= 4 and sources[word] >= 3]
+        if example.source.startswith("written"):
+            texts["written"].append(example.message.text)
+        elif foreignness(plain(example.message.text).lower()) < 0.1:
+            texts[example.source].append(example.message.text)
+    counts = {source: _word_counts(said) for source, said in texts.items()}
+    written, totals = counts.get("written", Counter()), sum(counts.values(), Counter[str]())
+    # A word seen in one corpus alone is likely a nickname or a command.
+    chat_words = [
+        word
+        for word, count in totals.most_common()
+        if written[word] >= 2 or (count >= 4 and sum(word in found for found in counts.values()) >= 3)
+    ]
+    # Short, rare words are often some other language's commonest, so they are no sign of English.
+    english = [
+        word
+        for rank, word in enumerate(chat_words)
+        if rank < COMMON_WORDS or written[word] >= 2 or (len(word) > 3 and foreignness(word) < 0.5)
+    ]
     vocabulary = AutoTokenizer.from_pretrained(pretrained).get_vocab()
     pieces = [piece for piece in sorted(vocabulary, key=vocabulary.__getitem__) if _is_useful(piece)]
     characters = [prefix + mark for prefix in ("", "##") for mark in ascii_lowercase + digits + punctuation]
-    return Tokenizer(list(dict.fromkeys([*RESERVED, *characters, *pieces, *english])), english)
+    return Tokenizer(list(dict.fromkeys([*RESERVED, *characters, *pieces, *chat_words])), english)
 
 
 @torch.inference_mode()
@@ -62,6 +70,15 @@ def reduced(vectors: Floats, size: int) -> Floats:
     components = PCA(min(size, *vectors.shape), random_state=0).fit_transform(vectors)
     components /= np.sqrt(components.std(axis=0) + 1e-9)
     return np.asarray(components / components.std(), np.float32)
+
+
+def _word_counts(texts: list[str]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for chunk, count in Counter(" ".join(texts).split()).items():
+        for word in words(plain(chunk)):
+            if word.isascii() and word[0].isalpha() and len(word) <= LONGEST_WORD:
+                found[word] += count
+    return found
 
 
 def _is_useful(piece: str) -> bool:

@@ -1,0 +1,89 @@
+"""Fits the network's last layer, and the thresholds, to the dev split."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import precision_recall_curve
+from torch import Tensor
+from torch.nn import functional
+
+from emoguard.models.folder import TABLES, Thresholds
+from emoguard.models.labels import (
+    EMOTION_COLUMNS,
+    EMOTIONS,
+    HEATED_COLUMN,
+    LABEL_COLUMNS,
+    LABELS,
+    RATED_COLUMNS,
+    TRAINING_COLUMNS,
+    Floats,
+)
+from emoguard.models.network import Network, probabilities
+from emoguard.models.normaliser import plain
+from emoguard.models.reader import batches, stack
+from emoguard.models.tokenizer import START, WINDOW_TOKENS, Tokenizer
+from emoguard.models.training.data import Example
+
+FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
+ANGRY_COLUMN = LABELS.index("angry")
+
+
+def calibrate(
+    network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, chat: Sequence[Example], rated: Sequence[Example]
+) -> Thresholds:
+    """A temperature and a bias for each class, Platt scaling for `heated`, and a blend of each head's two outputs."""
+    logits = _logits(network, tables, tokenizer, [*chat, *rated])
+    labels = np.stack([example.target for example in chat])
+    emotions = np.vstack([labels[:, EMOTION_COLUMNS], [example.target[RATED_COLUMNS] for example in rated]])
+    shares = np.array([1.0] * len(chat) + [len(chat) / len(rated)] * len(rated))  # the two styles count alike
+    weight, bias = network.calibration.weight.zero_(), network.calibration.bias
+
+    scale, bias[LABEL_COLUMNS] = _class_scaling(logits[: len(chat), LABEL_COLUMNS], labels[:, LABEL_COLUMNS])
+    weight[LABEL_COLUMNS, LABEL_COLUMNS] = scale * torch.eye(len(LABELS))
+
+    def platt(column: int, inputs: list[int], truth: Floats) -> None:
+        fitted = LogisticRegression().fit(logits[: len(truth), inputs].numpy(), truth, shares[: len(truth)])
+        weight[column, inputs], bias[column] = torch.tensor(fitted.coef_[0]).float(), float(fitted.intercept_[0])
+
+    platt(HEATED_COLUMN, [HEATED_COLUMN], labels[:, HEATED_COLUMN])
+    for at, truth in enumerate(emotions.T):
+        platt(EMOTION_COLUMNS.start + at, [EMOTION_COLUMNS.start + at, RATED_COLUMNS.start + at], truth)
+
+    found = probabilities(network.calibration(logits)).numpy()
+    heated = found[: len(chat), HEATED_COLUMN]
+    allowed = float(np.quantile(heated[labels[:, ANGRY_COLUMN] == 0], 1 - FALSE_WARNINGS, method="higher"))
+    normal = round(max(_best_threshold(labels[:, HEATED_COLUMN], heated), allowed + 0.001), 3)
+    detected = [_best_threshold(*pair, shares) for pair in zip(emotions.T, found[:, EMOTION_COLUMNS].T, strict=True)]
+    return Thresholds(normal, round((1 + normal) / 2, 3), dict(zip(EMOTIONS, detected, strict=True)))
+
+
+@torch.no_grad()
+def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, examples: Sequence[Example]) -> Tensor:
+    inputs = [
+        ([START, *tokenizer.encode(plain(text))[:WINDOW_TOKENS]], tokenizer.encode_context(context))
+        for text, context in (example.message for example in examples)
+    ]
+    logits = torch.empty(len(inputs), TRAINING_COLUMNS)
+    for batch in batches(inputs, 256):
+        arrays = (*(tables[name] for name in TABLES), *stack([inputs[at] for at in batch]))
+        logits[batch] = network.logits(network.features(*map(torch.from_numpy, arrays)))
+    return logits
+
+
+def _class_scaling(logits: Tensor, truth: Floats) -> tuple[Tensor, Tensor]:
+    scale, bias = torch.ones(1, requires_grad=True), torch.zeros(len(LABELS), requires_grad=True)
+    optimiser = torch.optim.Adam([scale, bias], 0.02)
+    for _ in range(300):
+        optimiser.zero_grad()
+        torch.autograd.backward(functional.cross_entropy(logits * scale + bias, torch.from_numpy(truth)))
+        optimiser.step()
+    return scale.detach(), bias.detach()
+
+
+def _best_threshold(truth: Floats, scores: Floats, shares: object = None) -> float:
+    """The middle of the thresholds whose F1 is within a point of the best: the peak itself is mostly noise."""
+    precision, recall, thresholds = precision_recall_curve(truth, scores, sample_weight=shares)
+    f1 = (2 * precision * recall / (precision + recall + 1e-9))[:-1]
+    return round(float(np.median(thresholds[f1 >= f1.max() - 0.01])), 3)

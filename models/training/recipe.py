@@ -1,0 +1,100 @@
+"""From a data folder to a model folder, stage by stage. Each stage keeps its work, so a rerun goes on from there."""
+
+import random
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.metrics import average_precision_score, f1_score
+
+from emoguard.models.folder import TABLES, ModelFolder, write_folder
+from emoguard.models.labels import COLUMNS, EMOTION_COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, RATED_COLUMNS
+from emoguard.models.network import Sizes
+from emoguard.models.reader import Reader
+from emoguard.models.runtime import OnnxRuntime
+from emoguard.models.training.calibrate import calibrate
+from emoguard.models.training.data import Corpus, Example
+from emoguard.models.training.distil import choose_unlabelled, make_lessons
+from emoguard.models.training.export import export
+from emoguard.models.training.loop import replacing
+from emoguard.models.training.sswe import train_sswe
+from emoguard.models.training.student import Student, train_student
+from emoguard.models.training.teacher import Teacher
+from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults built the shipped model."""
+
+    teacher: str = "FacebookAI/roberta-base"
+    vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
+    unlabelled_turns: int = 147_456
+    epochs: int = 12
+
+
+def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
+    teacher = train_teacher(corpus, work, recipe)
+    unlabelled = choose_unlabelled(corpus, recipe.unlabelled_turns)
+    groups = [unlabelled, corpus.rated, corpus.chat, corpus.additions]
+    lessons = make_lessons(groups, corpus.corrections, teacher, work / "teacher-labels")
+
+    tokenizer = build_tokenizer([*corpus.chat, *corpus.additions, *corpus.rated, *corpus.unlabelled], recipe.vectors)
+    if not (descriptions := work / "descriptions.npy").exists():
+        with replacing(descriptions) as partial:
+            np.save(partial, describe_tokens(tokenizer, recipe.vectors, teacher))
+    sizes = Sizes()
+    sswe = train_sswe(corpus, tokenizer, sizes.sentiment, work / "sswe.pt")
+    torch.manual_seed(0)
+    student = Student(sizes, np.load(descriptions), sswe, lessons.states.shape[1])
+    train_student(student, lessons, tokenizer, recipe.epochs, work / "student.pt")
+
+    with torch.no_grad():
+        vectors = student.vectors(torch.arange(len(tokenizer.tokens)))
+    tables = {name: table.numpy() for name, table in zip(TABLES, vectors, strict=True)}
+    chat, rated = corpus.split("dev/chat"), corpus.split("dev/goemotions")
+    thresholds = calibrate(student.network, tables, tokenizer, chat + corpus.split("dev/behaviour"), rated)
+    sources = sorted({example.source for group in groups for example in group})
+    about = {"version": date.today().isoformat(), "recipe": vars(recipe), "sources": sources}
+    model = export(student.network, sizes, tables, tokenizer, thresholds, about)
+    model = replace(model, manifest={**model.manifest, "scores": _scores(model, chat, rated)})
+    write_folder(out, model)
+    return model
+
+
+def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
+    """A broad pass with all of GoEmotions; then all the chat, and again mostly its real, emotional turns."""
+    torch.manual_seed(0)
+    teacher = Teacher(recipe.teacher)
+    teacher.learn([corpus.rated + corpus.chat], 5e-5, work / "teacher-broad.pt")
+
+    chance = random.Random(0).random
+    chat = corpus.chat + corpus.additions
+    first = chat + [example for example in corpus.rated if chance() < 0.12]
+    second = [example for example in chat if chance() < _share_of_second_pass(example)]
+    second += [example for example in corpus.rated if chance() < 0.08]
+    teacher.learn([first, second], 4e-5, work / "teacher-chat.pt")
+    return teacher
+
+
+def _share_of_second_pass(example: Example) -> float:
+    if example.source.startswith("written"):
+        return 0.2
+    return 0.4 if example.target[OTHERS_COLUMN] else 0.7
+
+
+def _scores(model: ModelFolder, chat: list[Example], rated: list[Example]) -> dict[str, float]:
+    """The dev figures that are kept with the weights, as percentages."""
+    abstention = np.eye(COLUMNS)[OTHERS_COLUMN]
+    rows = Reader(model, OnnxRuntime(model)).read([example.message for example in chat + rated])
+    found, truth = np.array([row or abstention for row in rows]), np.stack([e.target for e in chat + rated])
+    on_chat, on_rated = slice(len(chat)), slice(len(chat), None)
+    classes = [table[on_chat, LABEL_COLUMNS].argmax(1) for table in (truth, found)]
+    scores = {
+        "chat_f1": f1_score(*classes, labels=range(OTHERS_COLUMN), average="macro"),
+        "heated_ap": average_precision_score(truth[on_chat, HEATED_COLUMN], found[on_chat, HEATED_COLUMN]),
+        "goemotions_ap": average_precision_score(truth[on_rated, RATED_COLUMNS], found[on_rated, EMOTION_COLUMNS]),
+    }
+    return {name: round(100 * float(score), 1) for name, score in scores.items()}
