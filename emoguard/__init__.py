@@ -2,11 +2,13 @@
 
 from emoguard.faults import fault_counts
 from emoguard.guard import Guard
+from emoguard.inbox import Waiting
 from emoguard.models.errors import DeviceError, EmoguardError, InputError, MissingExtraError, ModelError, TooLongError
 from emoguard.mood import Decay, Mood
 from emoguard.policy import Advice, Policy, Rule, Verdict
+from emoguard.redis_store import RedisStore
 from emoguard.scorer import Reading, Scorer
-from emoguard.store import MemoryStore, Store
+from emoguard.store import MemoryStore, Store, StoreError
 
 __version__ = "0.1.0"
 
@@ -23,10 +25,13 @@ __all__ = [
     "Mood",
     "Policy",
     "Reading",
+    "RedisStore",
     "Rule",
     "Scorer",
     "Store",
+    "StoreError",
     "TooLongError",
     "Verdict",
+    "Waiting",
     "fault_counts",
 ]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from emoguard.inbox import Wait
 from emoguard.models.turns import CONTEXT_TURNS, EarlierTurn, cut_turn
 from emoguard.mood import Decay, Mood, Signal, signal_of
 from emoguard.policy import DEFAULT, HUMAN, Advice, Policy
@@ -50,6 +51,7 @@ class Person(NamedTuple):
     mood: Mood = Mood()  # as of the last entry
     settled: int = 0  # how many of the first entries came before the last `resolve`
     held: bool = False  # routed to a person, and not yet resolved
+    wait: Wait | None = None  # in the inbox
 
     def mood_at(self, at: float, decay: Decay) -> Mood:
         return decay.after_silence(self.mood, at - self.ledger[-1].at) if self.ledger else self.mood
@@ -65,7 +67,7 @@ class Person(NamedTuple):
         ledger = (*self.ledger, Entry(entry.message_id, entry.checksum, at, entry.signal, before))
         dropped = max(len(ledger) - LEDGER_ENTRIES, 0)
         mood = decay.after_turn(before, entry.signal)
-        return Person(self.role, ledger[dropped:], mood, max(self.settled - dropped, 0), self.held)
+        return Person(self.role, ledger[dropped:], mood, max(self.settled - dropped, 0), self.held, self.wait)
 
     def edited(self, position: int, entry: Entry, decay: Decay) -> "Person":
         """The mood as if the turn had been sent that way. A resolved turn no longer bears on it."""
@@ -77,6 +79,11 @@ class Person(NamedTuple):
         for following in later:
             person = person.appended(following, decay)
         return person
+
+    def waiting(self, at: float, advice: Advice, head_start: float) -> "Person":
+        """In the inbox. Writing again changes a user's priority, but never restarts their wait."""
+        since = at if self.wait is None else self.wait.since
+        return self._replace(wait=Wait(since, advice.priority, advice.route, since - advice.priority * head_start))
 
 
 class Conversation(NamedTuple):
@@ -114,9 +121,19 @@ class Conversation(NamedTuple):
             if retried and advice.escalated:  # it was escalated when it first came, and has been resolved since
                 advice = policy.advice(reading, person.mood, DEFAULT)
             person = person._replace(held=advice.route == HUMAN)
+            if position is None or person.wait or advice.escalated:  # editing an answered turn starts no new wait
+                person = person.waiting(sent.at, advice, policy.inbox_head_start)
         if retried:
             return self, advice
-        return (self._with_turn(sent, person) if position is None else self._with_edit(sent, person)), advice
+        if position is not None:
+            return self._with_edit(sent, person), advice
+        conversation = self._with_turn(sent, person)
+        return (conversation._answered() if sent.role == "staff" else conversation), advice
+
+    def first_waiting(self, escalated: bool = False) -> tuple[str, Wait] | None:
+        """The user who gives the conversation its place in the inbox; with `escalated`, of those routed to a person."""
+        waits = [(name, p.wait) for name, p in self.people.items() if p.wait and (p.held or not escalated)]
+        return min(waits, key=lambda named: named[1].place, default=None)
 
     def resolved(self) -> "Conversation":
         """Nobody waits for a person, and every mood starts afresh. Message ids are still known."""
@@ -128,6 +145,9 @@ class Conversation(NamedTuple):
         people = {name: person for name, person in self.people.items() if name != speaker}
         turns = tuple(turn for turn in self.turns if speaker not in (turn.speaker, turn.thread))
         return self._replace(people=people, turns=turns)
+
+    def _answered(self) -> "Conversation":
+        return self._replace(people={name: person._replace(wait=None) for name, person in self.people.items()})
 
     def _with_turn(self, sent: Sent, person: Person) -> "Conversation":
         people = {name: other for name, other in self.people.items() if name != sent.speaker} | {sent.speaker: person}

@@ -2,16 +2,20 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from datetime import datetime
 from typing import TypedDict, Unpack, get_args
 
+from emoguard import faults
 from emoguard.conversation import Conversation, Role, Sent
+from emoguard.inbox import Waiting
 from emoguard.models.errors import InputError
 from emoguard.models.turns import Context, Message, make_message
 from emoguard.mood import Mood
 from emoguard.policy import Advice, Policy, Verdict
 from emoguard.scorer import Scorer
-from emoguard.store import MemoryStore, Store
+from emoguard.store import MemoryStore, StillDownError, Store, StoreError
+from emoguard.validation import check_number
 
 Id = str | int
 When = float | datetime
@@ -31,7 +35,10 @@ class _ObserveOptions(_CheckOptions, total=False):
 
 
 class Guard:
-    """Safe to share between threads and tasks. Each call has an asyncio twin whose name starts with `a`."""
+    """Safe to share between threads and tasks. Each call has an asyncio twin whose name starts with `a`.
+
+    While the store is down, `check` and `observe` answer with `history_unavailable`, and the rest raise `StoreError`.
+    """
 
     def __init__(self, scorer: Scorer | None = None, policy: Policy | None = None, store: Store | None = None) -> None:
         self.scorer = Scorer() if scorer is None else scorer
@@ -49,10 +56,12 @@ class Guard:
     ) -> Verdict:
         """Judge a draft, in the light of `context` or else of the stored turns. Nothing is recorded."""
         message, author = make_message(text, context, speaker), _author(speaker, role)
+        unavailable = False
         if conversation is not None and context is None:
-            stored = self.store.load(_key("conversation", conversation))
+            stored, unavailable = self._history(_key("conversation", conversation))
             message = Message(text, stored.context_for(author, role))
-        return self.policy.verdict(self.scorer.read(message), self.scorer.thresholds)
+        verdict = self.policy.verdict(self.scorer.read(message), self.scorer.thresholds)
+        return replace(verdict, history_unavailable=True) if unavailable else verdict
 
     def observe(
         self,
@@ -74,17 +83,45 @@ class Guard:
         sent = Sent(text, _author(speaker, role), role, turn_id, _seconds(at))
         if conversation is None:
             return Conversation().observed(sent, self.scorer.read(message), self.policy)[1]
-        key = _key("conversation", conversation)
+        key, unavailable = _key("conversation", conversation), False
         if context is None:
-            stored = self._live(self.store.load(key), sent.at)
-            message = Message(text, stored.context_for(sent.speaker, role, turn_id))
+            stored, unavailable = self._history(key)
+            message = Message(text, self._live(stored, sent.at).context_for(sent.speaker, role, turn_id))
         reading = self.scorer.read(message)  # outside the store's lock
-        return self.store.update(key, lambda stored: self._live(stored, sent.at).observed(sent, reading, self.policy))
+
+        def record(stored: Conversation) -> tuple[Conversation, Advice]:
+            return self._live(stored, sent.at).observed(sent, reading, self.policy)
+
+        if not unavailable:
+            try:
+                return self.store.update(key, record)
+            except StoreError as error:
+                _report(error)
+        return replace(record(Conversation())[1], history_unavailable=True)
 
     def mood(self, conversation: Id, speaker: Id | None = None, *, at: When | None = None) -> Mood:
         """A user's mood now, or at the time `at`. A stranger is calm."""
         person = self.store.load(_key("conversation", conversation)).people.get(_author(speaker, "user"))
         return Mood() if person is None else person.mood_at(_seconds(at), self.policy.decay)
+
+    def moods(self, conversation: Id) -> dict[str, Mood]:
+        """The mood of each user in a conversation now, by speaker."""
+        people, now = self.store.load(_key("conversation", conversation)).people, time.time()
+        return {name: p.mood_at(now, self.policy.decay) for name, p in people.items() if p.role == "user"}
+
+    def inbox(self, limit: int = 50, *, escalated: bool = False) -> list[Waiting]:
+        """Conversations that staff have neither answered nor resolved: the most upset first, but waiting counts too.
+
+        With `escalated`, only those that were routed to a person.
+        """
+        check_number("limit", limit, 1, whole=True)
+        now, found = time.time(), []
+        for key, stored in self.store.inbox(limit, escalated):
+            if first := stored.first_waiting(escalated):
+                speaker, wait = first
+                mood = stored.people[speaker].mood_at(now, self.policy.decay)
+                found.append(Waiting(key, speaker, wait.priority, wait.route, mood, max(now - wait.since, 0.0)))
+        return found
 
     def resolve(self, conversation: Id) -> None:
         """A person has dealt with it: end the `human` route, and start its moods afresh."""
@@ -111,15 +148,34 @@ class Guard:
     async def amood(self, conversation: Id, speaker: Id | None = None, *, at: When | None = None) -> Mood:
         return await asyncio.to_thread(self.mood, conversation, speaker, at=at)
 
+    async def amoods(self, conversation: Id) -> dict[str, Mood]:
+        return await asyncio.to_thread(self.moods, conversation)
+
+    async def ainbox(self, limit: int = 50, *, escalated: bool = False) -> list[Waiting]:
+        return await asyncio.to_thread(self.inbox, limit, escalated=escalated)
+
     async def aresolve(self, conversation: Id) -> None:
         await asyncio.to_thread(self.resolve, conversation)
 
     async def aforget(self, conversation: Id, speaker: Id | None = None) -> None:
         await asyncio.to_thread(self.forget, conversation, speaker)
 
+    def _history(self, key: str) -> tuple[Conversation, bool]:
+        """What is stored, and whether it is empty only because the store is down."""
+        try:
+            return self.store.load(key), False
+        except StoreError as error:
+            _report(error)
+            return Conversation(), True
+
     def _live(self, stored: Conversation, at: float) -> Conversation:
         """A replayed log expires by its own clock, as it would have at the time."""
         return Conversation() if at - stored.at > self.store.ttl else stored
+
+
+def _report(error: StoreError) -> None:
+    if not isinstance(error, StillDownError):  # an outage is logged once for each try, not for each message
+        faults.report("store", error)
 
 
 def _key(name: str, value: object) -> str:

@@ -48,6 +48,7 @@ class Verdict:
     warn: bool
     message: str  # for the author's eyes only; empty when there is no warning
     reading: Reading
+    history_unavailable: bool = False  # the store was down, so the draft was judged without the earlier turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +61,7 @@ class Advice:
     priority: float  # 0 to 1, upset people first
     guidance: str  # a fixed instruction for the reply; never holds user text
     escalated: bool  # True once, on the turn that first routes to a person
+    history_unavailable: bool = False  # the store was down, so the turn stood alone and may not have been recorded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +113,7 @@ class Policy:
     heated_threshold: float | None = None  # in place of the model's own
     angry_turns: int = 3  # this many running route to a person; 0 for never
     distressed_turns: int = 3  # the same for sad or afraid turns
+    inbox_head_start: float = 1800.0  # seconds of waiting that a priority of 1 is worth in the inbox
     decay: Decay = field(default_factory=Decay)
     warnings: Mapping[str, str] = field(default_factory=dict)
     routes: Mapping[str, str] = field(default_factory=dict)  # by feeling
@@ -123,6 +126,7 @@ class Policy:
             check_number("heated_threshold", self.heated_threshold, 0, 1)
         check_number("angry_turns", self.angry_turns, 0, whole=True)
         check_number("distressed_turns", self.distressed_turns, 0, whole=True)
+        check_number("inbox_head_start", self.inbox_head_start, 0, 1e9)
         if not isinstance(self.decay, Decay):
             raise InputError("decay must be a Decay")
         if not isinstance(self.rules, list | tuple) or not all(isinstance(rule, Rule) for rule in self.rules):
