@@ -12,11 +12,9 @@ from emoguard.models.labels import EMOTIONS, LABELS
 from emoguard.models.turns import MAX_CHARACTERS, Message, make_message
 from emoguard.mood import UPSET, Mood, signal_of
 from emoguard.policy import DEFAULT, HUMAN, Advice, Policy, Verdict
-from emoguard.prose import excerpt, prose
+from emoguard.prose import prose
 from emoguard.scorer import Reading, Scorer
-from emoguard.validation import check_number
 
-READ_CHARACTERS = 600  # of each message: reading takes time in proportion
 _FADING_TURNS = 5  # the calm turns in which the worst mood fades, at the default decay
 _CACHED_READINGS, _CACHED_CHARACTERS, _CACHED_SECONDS = 5000, 8_000_000, 1800
 
@@ -30,7 +28,6 @@ class Said(NamedTuple):
 
 
 class _Turn(NamedTuple):
-    prose: str
     message: Message
     answered: bool  # the bot spoke between the person's previous turn and this one
 
@@ -44,11 +41,9 @@ def no_advice(policy: Policy) -> Advice:
 class HistoryReader:
     """Reads only the latest turns, and each of them once. The caches save time and never change an answer."""
 
-    def __init__(self, scorer: Scorer, policy: Policy, read_characters: int = READ_CHARACTERS) -> None:
-        check_number("read_characters", read_characters, 100, MAX_CHARACTERS, whole=True)
+    def __init__(self, scorer: Scorer, policy: Policy) -> None:
         self.policy = policy
         self._scorer = scorer
-        self._read_characters = read_characters
         self._window = max(policy.angry_turns, policy.distressed_turns, 1) + _FADING_TURNS
         self._lock = threading.Lock()
         self._readings: TTLCache[int, Reading] = TTLCache(_CACHED_READINGS, _CACHED_SECONDS)
@@ -62,8 +57,7 @@ class HistoryReader:
         since: set[str] = set()  # who has spoken since the last human turn
         for said in reversed(list(self._recent(newest_first))):
             if said.role == "human":
-                message = make_message(excerpt(said.text, self._read_characters), context, said.role)
-                turns.append(_Turn(said.text, message, bool(since)))
+                turns.append(_Turn(make_message(said.text, context, said.role), bool(since)))
                 since = set()
             else:
                 since.add(said.role)
@@ -74,7 +68,7 @@ class HistoryReader:
 
     def judge(self, reply: str) -> Verdict:
         """The verdict on a bot's draft, less its code and quotations."""
-        reading = self._scorer.score(excerpt(prose(make_message(reply).text), self._read_characters))
+        reading = self._scorer.score(prose(make_message(reply).text))
         return self.policy.verdict(reading, self._scorer.thresholds)
 
     def _recent(self, newest_first: Iterable[Said]) -> Iterator[Said]:
@@ -103,7 +97,8 @@ class HistoryReader:
         for turn, reading in zip(turns, self._read([turn.message for turn in turns]), strict=True):
             waiting, untold = advice.route == HUMAN, advice.escalated and not turn.answered
             mood = self.policy.decay.after_turn(advice.mood, signal_of(reading))
-            advice = self.policy.advise(turn.prose, reading, mood, held=untold or (waiting and mood.feeling in UPSET))
+            held = untold or (waiting and mood.feeling in UPSET)
+            advice = self.policy.advise(turn.message.text, reading, mood, held=held)
             if waiting:
                 advice = replace(advice, escalated=untold)
         return advice

@@ -44,14 +44,6 @@ def prose(text: str) -> str:
     return "\n".join(kept).strip()
 
 
-def excerpt(text: str, characters: int) -> str:
-    """The whole of a short text. Of a long one, the start and the end, which is where people say how they feel."""
-    if len(text) <= characters:
-        return text
-    head, tail = text[: characters // 2], text[-(characters // 2) :]
-    return f"{head.rsplit(' ', 1)[0]}\n{tail.split(' ', 1)[-1]}"
-
-
 def _outside_tags(text: str) -> str:
     """Less what an application wraps in tags such as `<document>`. A tag that is never closed is only a word."""
     kept, at, unclosed = [], 0, set()

@@ -13,7 +13,7 @@ from emoguard.adapters.agent.replies import WHOLE
 from emoguard.adapters.agent.results import Action, Guided, M, R, Review
 from emoguard.adapters.agent.steps import OnHandover, OnMisfit, Steps
 from emoguard.guard import Guard
-from emoguard.history import READ_CHARACTERS, HistoryReader, no_advice
+from emoguard.history import HistoryReader, no_advice
 from emoguard.models.errors import InputError
 from emoguard.scorer import Scorer
 from emoguard.tone import Tone
@@ -41,7 +41,6 @@ class EmotionHook:
         on_handover: OnHandover | None = None,
         on_misfit: OnMisfit | None = None,
         tone: Tone | None = None,
-        read_characters: int = READ_CHARACTERS,
     ) -> None:
         """`guard` gives the model and the policy; its store is not used. `action` is taken on an unfit reply."""
         check_choice("action", action, get_args(Action))
@@ -49,7 +48,7 @@ class EmotionHook:
             if callback is not None and not callable(callback):
                 raise InputError(f"{name} must be a function")
         guard, tone = guard_or_default(guard), tone or Tone()
-        reader, notes = HistoryReader(guard.scorer, guard.policy, read_characters), Notes(guard.policy, tone)
+        reader, notes = HistoryReader(guard.scorer, guard.policy), Notes(guard.policy, tone)
         self.steps = Steps(reader, tone, notes, ApiPrompts(notes.known, format), WHOLE, action, on_handover, on_misfit)
 
     def before(self, messages: M, *, context: Any = None) -> Guided[M]:

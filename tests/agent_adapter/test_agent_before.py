@@ -211,7 +211,7 @@ def test_a_fault_in_the_policy_is_contained(scorer, caplog):
     assert "RuntimeError" in caplog.text and "idiot" not in caplog.text
 
 
-@pytest.mark.parametrize("option", [{"format": "gpt"}, {"action": "drop"}, {"on_misfit": 3}, {"read_characters": 1}])
+@pytest.mark.parametrize("option", [{"format": "gpt"}, {"action": "drop"}, {"on_misfit": 3}])
 def test_a_bad_option_is_named(make_hook, option):
     with pytest.raises(InputError, match=next(iter(option))):
         make_hook(**option)
@@ -220,3 +220,10 @@ def test_a_bad_option_is_named(make_hook, option):
 def test_bad_wording_is_named():
     with pytest.raises(InputError, match="corrections"):
         Tone(corrections={"rude": "Be nice."})
+
+
+def test_the_middle_of_a_long_message_or_reply_is_read(hook):
+    calm = " ".join(f"The parcel left depot {number} on Tuesday." for number in range(20))
+    text = f"{calm} {ANGRY}. {calm}"
+    assert hook.before([user(text)]).advice.route == "deescalate"
+    assert hook.after(text).problem == "heated"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from emoguard.prose import excerpt, prose
+from emoguard.prose import prose
 
 PASTES = [
     "```python\nkill(child)\nhate it\n```",
@@ -61,11 +61,6 @@ def test_inline_code_and_errors_go():
     assert prose('I ran `kill all` on {"a": "hate"} and got KeyError: bad child, why?').split() == (
         ["I", "ran", "on", "and", "got", ",", "why?"]
     )
-
-
-def test_an_excerpt_keeps_both_ends():
-    assert excerpt("one two three four five six", 20) == "one two\nfive six"
-    assert excerpt("one two", 20) == "one two"
 
 
 @given(st.text("ab `~<>{}\"'=:;()\n\t#$", max_size=60))
