@@ -93,8 +93,9 @@ def test_a_full_queue_refuses(make_bridge, api, monkeypatch):
 
 def test_neither_token_nor_text_is_logged_at_any_level(make_bridge, api, caplog):
     caplog.set_level(logging.DEBUG)
+    refused = make_bridge(TOKEN="4242:wrong-key")
     with pytest.raises(BotError, match="refused the token") as caught:
-        make_bridge(TOKEN="4242:wrong-key").submit(api.update())
+        refused.submit(api.update())
     bridge = make_bridge(TOKEN=TOKEN, STAFF_CHAT=str(STAFF))
     api.fail("sendMessage", 400, "Bad Request: private words")
     bridge.submit(api.update(message=api.message("private words")))

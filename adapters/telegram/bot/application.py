@@ -4,7 +4,7 @@ import asyncio
 import logging
 from typing import Any
 
-from telegram import Update
+from telegram import Bot, Update
 from telegram.error import BadRequest, Forbidden, InvalidToken, NetworkError
 from telegram.ext import AIORateLimiter, Application, CallbackContext, TypeHandler
 
@@ -44,12 +44,7 @@ class BotApplication(Application[Any, Any, Any, Any, Any, Any]):
         await super().start()
         self._sweeper = asyncio.create_task(self._sweep())
         with contained("telegram.menu"):
-            await self._dispatcher.commands.publish(self.bot)
-            if desk := self._dispatcher.desk:
-                try:
-                    await self._dispatcher.commands.publish_to_staff(self.bot, desk.staff_chat)
-                except (BadRequest, Forbidden):
-                    _log.error("cannot reach the staff chat %d: add the bot to it, and check with /id", desk.staff_chat)
+            await self._publish_menus()
         _log.info("@%s is running", self.bot.username)
 
     async def shutdown(self) -> None:
@@ -57,6 +52,17 @@ class BotApplication(Application[Any, Any, Any, Any, Any, Any]):
             self._sweeper.cancel()
         await super().shutdown()
         self._state.close()
+
+    async def _publish_menus(self) -> None:
+        """Past the rate limiter, which would hold up every message while it waited out a flood limit on the menus."""
+        request, commands = self.bot.request, self._dispatcher.commands
+        bot = Bot(self.bot.token, lambda _: self.bot.base_url, request=request, get_updates_request=request)
+        await commands.publish(bot)
+        if desk := self._dispatcher.desk:
+            try:
+                await commands.publish_to_staff(bot, desk.staff_chat)
+            except (BadRequest, Forbidden):
+                _log.error("cannot reach the staff chat %d: add the bot to it, and check with /id", desk.staff_chat)
 
     async def _sweep(self) -> None:
         while True:
@@ -77,8 +83,7 @@ def build(guard: Guard, settings: Settings) -> BotApplication:
         Application.builder()
         .application_class(BotApplication, {"state": state, "dispatcher": dispatcher})
         .token(settings.token)
-        .base_url(f"{settings.api_url.rstrip('/')}/bot")
-        .base_file_url(f"{settings.api_url.rstrip('/')}/file/bot")
+        .base_url(settings.base_url())
         .read_timeout(_TIMEOUT)
         .pool_timeout(_TIMEOUT)
         .rate_limiter(AIORateLimiter(max_retries=_FLOOD_RETRIES))

@@ -66,7 +66,7 @@ class Groups:
             await tell(message, "Only an admin can change that.")
 
     def _policy(self, message: Message) -> Policy | None:
-        """None where the admins have switched the bot off: nothing is then read or remembered."""
+        """None where the admins have switched the bot off: no text is then scored or kept."""
         with contained("telegram.state"):
             return self._policies.get(self._state.sensitivity(message.chat_id))
         return None

@@ -41,7 +41,7 @@ def set_webhook(settings: Settings, url: str) -> None:
     _path_of(url)
 
     async def register() -> None:
-        async with Bot(settings.token, f"{settings.api_url.rstrip('/')}/bot") as bot:
+        async with Bot(settings.token, settings.base_url()) as bot:
             await bot.set_webhook(url, secret_token=secret, allowed_updates=UPDATES)
 
     protect_logs()

@@ -40,7 +40,7 @@ class Settings:
     token: str = field(repr=False)
     secret: str | None = field(default=None, repr=False)  # of the webhook
     api_url: str = field(default="https://api.telegram.org", repr=False)  # it may hold a password
-    state: Path | None = None  # by default a file for this bot in the user's state folder
+    state: str | Path | None = None  # by default a file for this bot in the user's state folder
     staff_chat: int | None = None  # turns the support desk on
     hold_customers: bool = False
     ephemeral: bool = False  # offer /say
@@ -74,8 +74,11 @@ class Settings:
             raise InputError(f"set {TOKEN_VARIABLE} to the token that BotFather gave you")
         return cls(**values)
 
+    def base_url(self) -> str:
+        return f"{self.api_url.rstrip('/')}/bot"
+
     def state_file(self) -> Path:
-        return self.state or user_state_path("emoguard") / f"telegram-{self.token.partition(':')[0]}.sqlite3"
+        return Path(self.state or user_state_path("emoguard") / f"telegram-{self.token.partition(':')[0]}.sqlite3")
 
     def webhook_secret(self) -> str:
         if self.secret is None:
