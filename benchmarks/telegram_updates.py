@@ -1,6 +1,6 @@
 """What the Telegram middleware adds to an update, and its memory as chats come and go. No socket is opened.
 
-Run: python benchmarks/telegram_middleware.py
+Run: python benchmarks/telegram_updates.py
 """
 
 import argparse
