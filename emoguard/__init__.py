@@ -1,5 +1,10 @@
 """Tells a bot how the person in a chat feels."""
 
+import os
+
+# Read when ONNX Runtime is imported. Its telemetry calls home, and its thread keeps a forked worker from exiting.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 from emoguard.faults import fault_counts
 from emoguard.guard import Guard
 from emoguard.inbox import Waiting
