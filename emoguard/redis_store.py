@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from emoguard import faults, records
 from emoguard.conversation import Conversation
-from emoguard.store import DEFAULT_TTL, Change, MemoryStore, Store, StoreError
+from emoguard.store import DEFAULT_TTL, Change, StoreError
 from emoguard.validation import check_number
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ class RedisStore:
         self._link = RedisLink(url, timeout, retry_after)
         self._redis: Any = self._link.client
         self._prefix = f"{prefix}:conversation:".encode()
-        self._indexes = [f"{prefix}:{name}" for name in ("inbox", "inbox:escalated", "inbox:expiry")]
+        self._indexes = [f"{prefix}:{name}".encode() for name in ("inbox", "inbox:escalated", "inbox:expiry")]
         self._swap = self._redis.register_script(_PRUNE + _SWAP)
         self._prune = self._redis.register_script(_PRUNE + "return prune(ARGV[1])")
         self._locks = [threading.Lock() for _ in range(64)]  # threads take turns, so that only processes collide
@@ -122,11 +122,11 @@ class RedisStore:
             return bool(self._swap(keys, [old, new, name, round(1000 * self.ttl), *places]))
 
 
-def store_from(settings: Mapping[str, Any]) -> Store:
-    """Redis where `EMOGUARD_REDIS_URL` is set, and memory where it is not."""
+def redis_store_from(settings: Mapping[str, Any]) -> RedisStore | None:
+    """None where `EMOGUARD_REDIS_URL` is not set."""
     if url := settings.get("EMOGUARD_REDIS_URL"):
         return RedisStore(url, prefix=settings.get("EMOGUARD_REDIS_PREFIX") or "emoguard")
-    return MemoryStore()
+    return None
 
 
 def _encoded(key: str) -> bytes:

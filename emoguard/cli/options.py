@@ -8,7 +8,7 @@ from typing import TypeAlias, get_args
 from emoguard.guard import Guard
 from emoguard.models.runtime import Device
 from emoguard.policy import Policy, Sensitivity
-from emoguard.redis_store import store_from
+from emoguard.redis_store import redis_store_from
 from emoguard.scorer import Scorer
 from emoguard.store import Store
 
@@ -32,5 +32,5 @@ def guard_from(args: argparse.Namespace, store: Store | None = None) -> Guard:
     if args.sensitivity:
         policy = replace(policy, sensitivity=args.sensitivity, heated_threshold=None)
     if store is None and args.shares_state:
-        store = store_from(os.environ)
+        store = redis_store_from(os.environ)
     return Guard(Scorer(args.model, args.device), policy, store)
