@@ -26,6 +26,7 @@ class Sent(NamedTuple):
     role: Role
     message_id: str | None
     at: float
+    to: str | None = None  # the user that a bot or staff turn answers
 
 
 class Turn(NamedTuple):
@@ -91,9 +92,11 @@ class Conversation(NamedTuple):
     turns: tuple[Turn, ...] = ()
     at: float = 0.0  # of the latest turn
 
-    def context_for(self, speaker: str, role: Role, message_id: str | None = None) -> tuple[EarlierTurn, ...]:
+    def context_for(
+        self, speaker: str, role: Role, message_id: str | None = None, to: str | None = None
+    ) -> tuple[EarlierTurn, ...]:
         """The turns before a new message, or before the one that `message_id` names. In a group, no strangers'."""
-        turns, thread = self.turns, self._thread(speaker, role)
+        turns, thread = self.turns, self._thread(speaker, role, to)
         if speaker in self.people and self.people[speaker].find(message_id) is not None:
             position = self._position(speaker, message_id)
             if position is None:
@@ -151,7 +154,7 @@ class Conversation(NamedTuple):
 
     def _with_turn(self, sent: Sent, person: Person) -> "Conversation":
         people = {name: other for name, other in self.people.items() if name != sent.speaker} | {sent.speaker: person}
-        turn = Turn(sent.speaker, sent.message_id, cut_turn(sent.text), self._thread(sent.speaker, sent.role))
+        turn = Turn(sent.speaker, sent.message_id, cut_turn(sent.text), self._thread(sent.speaker, sent.role, sent.to))
         turns = (*self.turns, turn)
         turns = _latest_of_each_thread(turns) if _is_group(people) else turns[-KEPT_TURNS:]
         conversation = self._replace(people=people, turns=turns, at=max(self.at, sent.at))
@@ -165,8 +168,8 @@ class Conversation(NamedTuple):
             turns[position] = turns[position]._replace(text=cut_turn(sent.text))
         return self._replace(people={**self.people, sent.speaker: person}, turns=tuple(turns))
 
-    def _thread(self, speaker: str, role: Role) -> str:
-        return self.turns[-1].thread if role != "user" and self.turns else speaker
+    def _thread(self, speaker: str, role: Role, to: str | None) -> str:
+        return speaker if role == "user" else to or (self.turns[-1].thread if self.turns else speaker)
 
     def _position(self, speaker: str, message_id: str | None) -> int | None:
         wanted = (speaker, message_id)

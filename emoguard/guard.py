@@ -32,6 +32,7 @@ class _CheckOptions(TypedDict, total=False):
 class _ObserveOptions(_CheckOptions, total=False):
     message_id: Id | None
     at: When | None
+    to: Id | None
 
 
 class Guard:
@@ -73,20 +74,22 @@ class Guard:
         context: Context | None = None,
         message_id: Id | None = None,
         at: When | None = None,
+        to: Id | None = None,
     ) -> Advice:
         """Record a turn that was sent, and advise on the reply. With no `conversation`, the turn stands alone.
 
         A `message_id` that this speaker has used replaces that turn. `at` is the time of a replayed turn.
+        `to` is the user that a bot or staff turn answers in a group, if not the one who spoke last.
         """
         message = make_message(text, context, speaker)
         turn_id = None if message_id is None else _key("message_id", message_id)
-        sent = Sent(text, _author(speaker, role), role, turn_id, _seconds(at))
+        sent = Sent(text, _author(speaker, role), role, turn_id, _seconds(at), None if to is None else _key("to", to))
         if conversation is None:
             return Conversation().observed(sent, self.scorer.read(message), self.policy)[1]
         key, unavailable = _key("conversation", conversation), False
         if context is None:
             stored, unavailable = self._history(key)
-            message = Message(text, self._live(stored, sent.at).context_for(sent.speaker, role, turn_id))
+            message = Message(text, self._live(stored, sent.at).context_for(sent.speaker, role, turn_id, sent.to))
         reading = self.scorer.read(message)  # outside the store's lock
 
         def record(stored: Conversation) -> tuple[Conversation, Advice]:

@@ -8,10 +8,9 @@ from typing import Literal, NamedTuple
 
 from cachetools import TTLCache, cached
 
-from emoguard.models.labels import EMOTIONS, LABELS
 from emoguard.models.turns import MAX_CHARACTERS, Message, make_message
-from emoguard.mood import UPSET, Mood, signal_of
-from emoguard.policy import DEFAULT, HUMAN, Advice, Policy, Verdict
+from emoguard.mood import UPSET, signal_of
+from emoguard.policy import HUMAN, Advice, Policy, Verdict
 from emoguard.prose import prose
 from emoguard.scorer import Reading, Scorer
 
@@ -30,12 +29,6 @@ class Said(NamedTuple):
 class _Turn(NamedTuple):
     message: Message
     answered: bool  # the bot spoke between the person's previous turn and this one
-
-
-def no_advice(policy: Policy) -> Advice:
-    """For when there is nothing to read, or reading failed."""
-    scores = {label: float(label == "others") for label in LABELS}
-    return policy.advice(Reading("others", scores, dict.fromkeys(EMOTIONS, 0.0), (), 0.0, False), Mood(), DEFAULT)
 
 
 class HistoryReader:
@@ -93,7 +86,7 @@ class HistoryReader:
 
     def _followed(self, turns: list[_Turn]) -> Advice:
         """Nobody can `resolve` a history, so the `human` route holds until the mood has passed."""
-        advice = no_advice(self.policy)
+        advice = self.policy.no_advice()
         for turn, reading in zip(turns, self._read([turn.message for turn in turns]), strict=True):
             waiting, untold = advice.route == HUMAN, advice.escalated and not turn.answered
             mood = self.policy.decay.after_turn(advice.mood, signal_of(reading))

@@ -179,6 +179,10 @@ class Policy:
         priority = _HELD_PRIORITY + (1 - _HELD_PRIORITY) * mood.level if route == HUMAN else _HELD_PRIORITY * mood.level
         return Advice(reading, mood, route, priority, self.guidance[route], escalated)
 
+    def no_advice(self) -> Advice:
+        """For when there is nothing to read, or reading failed."""
+        return self.advice(Reading.unread(), Mood(), DEFAULT)
+
     def _route(self, text: str, reading: Reading, mood: Mood) -> str:
         if 0 < (self.angry_turns if mood.feeling == "angry" else self.distressed_turns) <= mood.streak:
             return HUMAN

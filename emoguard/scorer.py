@@ -14,7 +14,6 @@ from emoguard.models.reader import Reader
 from emoguard.models.runtime import Device, open_runtime
 from emoguard.models.turns import Context, Message, make_message, message_from_row
 
-_ABSTENTION = [float(label == "others") for label in LABELS] + [0.0] * (1 + len(EMOTIONS))
 _CHUNK_CHARACTERS = 1_000_000  # how much of a long list is tokenised at a time
 _ROW_CHARACTERS = 200  # what a row weighs beyond its text
 
@@ -29,6 +28,11 @@ class Reading:
     detected: tuple[Emotion, ...]  # the emotions above their thresholds
     heated: float  # the probability that the message would sting
     readable: bool  # False where the model abstains: another language, or nothing to read
+
+    @classmethod
+    def unread(cls) -> "Reading":
+        scores = {label: float(label == "others") for label in LABELS}
+        return cls("others", scores, dict.fromkeys(EMOTIONS, 0.0), (), 0.0, readable=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values, to four decimal places."""
@@ -84,13 +88,14 @@ class Scorer:
                 chunk, size = [], 0
         return readings + [self._reading(row) for row in self._reader.read(chunk)]
 
-    def _reading(self, found: list[float] | None) -> Reading:
-        row = found or _ABSTENTION
+    def _reading(self, row: list[float] | None) -> Reading:
+        if row is None:
+            return Reading.unread()
         scores = dict(zip(LABELS, row[LABEL_COLUMNS], strict=True))
         emotions = dict(zip(EMOTIONS, row[EMOTION_COLUMNS], strict=True))
         detected = tuple([name for name, least in self.thresholds.emotions.items() if emotions[name] >= least])
         label = max(scores, key=scores.__getitem__)
-        return Reading(label, scores, emotions, detected, row[HEATED_COLUMN], found is not None)
+        return Reading(label, scores, emotions, detected, row[HEATED_COLUMN], readable=True)
 
 
 def _checked(at: int, row: object) -> Message:

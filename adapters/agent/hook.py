@@ -13,7 +13,7 @@ from emoguard.adapters.agent.replies import WHOLE
 from emoguard.adapters.agent.results import Action, Guided, M, R, Review
 from emoguard.adapters.agent.steps import OnHandover, OnMisfit, Steps
 from emoguard.guard import Guard
-from emoguard.history import HistoryReader, no_advice
+from emoguard.history import HistoryReader
 from emoguard.models.errors import InputError
 from emoguard.scorer import Scorer
 from emoguard.tone import Tone
@@ -92,4 +92,4 @@ class EmotionHook:
     def _turn(self, turn: Guided[Any] | None, retry: object) -> Guided[Any]:
         if not isinstance(turn, Guided) and (turn is not None or retry is not None):  # never resend a guessed history
             raise InputError(f"turn must be what before() returned, and retry needs it; got {type(turn).__name__}")
-        return turn or _latest_turn.get() or Guided([], no_advice(self.steps.reader.policy), [])
+        return turn or _latest_turn.get() or Guided([], self.steps.reader.policy.no_advice(), [])

@@ -8,7 +8,6 @@ from typing import Any
 from emoguard.adapters.agent.hook import guard_or_default
 from emoguard.faults import contained
 from emoguard.guard import Guard, Id
-from emoguard.history import no_advice
 from emoguard.models.errors import InputError
 from emoguard.models.turns import make_message
 from emoguard.policy import DEFAULT, Advice
@@ -62,7 +61,7 @@ class Router:
     def _advice(self, text: str, conversation: Id | None, speaker: Id | None, message_id: Id | None) -> Advice:
         with contained("agent.router"):
             return self.guard.observe(prose(make_message(text).text), conversation, speaker, message_id=message_id)
-        return no_advice(self.guard.policy)
+        return self.guard.policy.no_advice()
 
     def _handle(self, text: str, advice: Advice) -> Any:
         handler = self._handlers.get(advice.route, self._handlers[DEFAULT])

@@ -13,7 +13,7 @@ from emoguard.adapters.agent.prompts import Prompts
 from emoguard.adapters.agent.replies import Replies
 from emoguard.adapters.agent.results import Action, Guided, M, R, Review
 from emoguard.faults import contained
-from emoguard.history import HistoryReader, no_advice
+from emoguard.history import HistoryReader
 from emoguard.models.errors import InputError
 from emoguard.tone import Problem, Tone, problem_with
 
@@ -91,7 +91,7 @@ class Steps:
         with contained("agent.before"):
             advice = self.reader.advise(self.prompts.newest_first(history))
             return Guided(self.prompts.with_note(history, self.notes.text(advice.route)), advice, history, context)
-        return Guided(snapshot(history), no_advice(self.reader.policy), history, context)
+        return Guided(snapshot(history), self.reader.policy.no_advice(), history, context)
 
     def _checked(self, review: Review[R], can_retry: bool) -> Review[R]:
         advice = review.turn.advice

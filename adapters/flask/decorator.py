@@ -7,11 +7,9 @@ from uuid import UUID
 
 from flask import current_app, request
 
-from emoguard import Advice, Mood, Reading, faults
+from emoguard import faults
 from emoguard.adapters.flask.extension import current_guard
 from emoguard.models.errors import InputError
-from emoguard.models.labels import EMOTIONS, LABELS
-from emoguard.policy import DEFAULT
 
 Source = str | Callable[[], Any] | None
 View = Callable[..., Any]
@@ -36,7 +34,7 @@ def with_advice(
                     advice = guard.observe(said, key, author, message_id=turn_id)
                     if key is None and conversation is not None:
                         raise InputError("the request named no conversation, so its message stood alone")
-            return current_app.ensure_sync(view)(*args, advice=advice or _neutral(), **kwargs)
+            return current_app.ensure_sync(view)(*args, advice=advice or guard.policy.no_advice(), **kwargs)
 
         return advised
 
@@ -68,9 +66,3 @@ def _fields() -> Mapping[str, Any]:
     if request.mimetype == "application/x-www-form-urlencoded":
         request.get_data()  # parsing the form would otherwise use up the raw body, which a signature check needs
     return request.form
-
-
-def _neutral() -> Advice:
-    scores = {label: float(label == "others") for label in LABELS}
-    unread = Reading("others", scores, dict.fromkeys(EMOTIONS, 0.0), (), 0.0, readable=False)
-    return Advice(unread, Mood(), DEFAULT, priority=0.0, guidance="", escalated=False)

@@ -1,10 +1,10 @@
 """Runs the ready bot on a background thread, for a WSGI host that receives Telegram's webhook."""
 
 import asyncio
-import atexit
 import hmac
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
@@ -46,10 +46,10 @@ class Bridge:
             if self._closed:
                 raise BotError("the Telegram bridge is closed")
             if self._thread is None or not self._thread.is_alive():  # it could not start, or a fork left it behind
+                if self._thread is None:
+                    _before_exit(self.close)
                 self._thread = _BotThread(self._guard, self._settings)
                 self._thread.start()
-                atexit.unregister(self.close)
-                atexit.register(self.close)
             thread = self._thread
         thread.submit(update)
 
@@ -57,7 +57,6 @@ class Bridge:
         """Finish the updates that were accepted, and stop."""
         with self._lock:
             self._closed = True
-        atexit.unregister(self.close)
         if self._thread and self._thread.is_alive():
             self._thread.stop()
 
@@ -102,6 +101,13 @@ class _BotThread(threading.Thread):
             self._running.set_result((application, asyncio.get_running_loop()))
             await asyncio.wrap_future(self._stopping)
             await application.stop()
+
+
+def _before_exit(close: Callable[[], None]) -> None:
+    """`atexit` is too late: by then thread pools refuse work, and scoring and name look-ups need one."""
+    import concurrent.futures.thread  # noqa: F401  (its own hook must be registered first, so as to run last)
+
+    threading._register_atexit(close)  # type: ignore[attr-defined]
 
 
 def _check(update: object) -> None:

@@ -94,7 +94,12 @@ class Middleware:
             conversation = conversation_of(message)
             async with self._lanes.turn(conversation):
                 await self.guard.aobserve(
-                    text, conversation, message.get_bot().id, role="bot", message_id=message.message_id or None
+                    text,
+                    conversation,
+                    message.get_bot().id,
+                    role="bot",
+                    message_id=message.message_id or None,
+                    to=_addressee(message),
                 )
 
     def _is_latest(self, conversation: str, message: Message) -> bool:
@@ -105,3 +110,12 @@ class Middleware:
         if message.edit_date and message.message_id:
             self._edits[key] = version
         return True
+
+
+def _addressee(sent: Message) -> str | None:
+    """Whom the bot is answering: the author of the message that it replies to, or else of the one being handled."""
+    current = _current.get()
+    for message in (sent.reply_to_message, current.update.effective_message if current else None):
+        if message and text_of(message) and role_of(message) == "user" and message.chat_id == sent.chat_id:
+            return speaker_of(message)
+    return None

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from emoguard import __version__, faults
-from emoguard.cli import chat, check, score
+from emoguard.cli import chat, check, score, serve, telegram
 from emoguard.models.errors import EmoguardError
 
-COMMANDS = (check, score, chat)
+COMMANDS = (check, score, chat, serve, telegram)
 ERROR = 2
 
 

@@ -7,6 +7,7 @@ import signal
 import sys
 
 from emoguard.cli.options import Commands, add_guard_options, guard_from
+from emoguard.redis_store import redis_store_from
 
 
 def add_to(commands: Commands) -> None:
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     from emoguard.adapters.flask import create_app, serve
 
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    app = create_app(guard_from(args))
+    app = create_app(guard_from(args, redis_store_from(os.environ)))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # requests in hand are finished first
     serve(app, args.host, args.port, args.threads, ready=lambda url: print(f"Listening on {url}", flush=True))
     return 0

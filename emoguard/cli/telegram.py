@@ -2,9 +2,11 @@
 
 import argparse
 import logging
+import os
 from pathlib import Path
 
 from emoguard.cli.options import Commands, add_guard_options, guard_from
+from emoguard.redis_store import redis_store_from
 
 
 def add_to(commands: Commands) -> None:
@@ -44,7 +46,9 @@ def run(args: argparse.Namespace) -> int:
         running.set_webhook(settings, args.set_webhook)
         print("The webhook is set.")
     elif args.webhook_url:
-        running.serve_webhook(guard_from(args), settings, args.webhook_url, args.host, args.port)
+        running.serve_webhook(
+            guard_from(args, redis_store_from(os.environ)), settings, args.webhook_url, args.host, args.port
+        )
     else:
-        running.poll(guard_from(args), settings)
+        running.poll(guard_from(args, redis_store_from(os.environ)), settings)
     return 0

@@ -12,11 +12,12 @@ SECRET = {"X-Telegram-Bot-Api-Secret-Token": "test-secret"}
 
 
 @pytest.fixture
-def api(monkeypatch):
+def api(monkeypatch, tmp_path):
     with FakeBotApi() as api:
         monkeypatch.setenv("EMOGUARD_TELEGRAM_TOKEN", TOKEN)
         monkeypatch.setenv("EMOGUARD_TELEGRAM_SECRET", "test-secret")
         monkeypatch.setenv("EMOGUARD_TELEGRAM_API_URL", api.url)
+        monkeypatch.setenv("EMOGUARD_TELEGRAM_STATE", str(tmp_path / "state.sqlite3"))
         yield api
 
 

@@ -1,10 +1,12 @@
 """A real redis-server on a free loopback port, which a test can kill, hang and bring back."""
 
+import shutil
 import signal
 import socket
 import subprocess
 import time
 
+import pytest
 import redis
 
 
@@ -17,6 +19,8 @@ def wait_until(condition, seconds=30):
 
 class RedisServer:
     def __init__(self, folder):
+        if not shutil.which("redis-server"):
+            pytest.skip("redis-server is not on PATH")
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self._port = probe.getsockname()[1]
         self._folder = folder

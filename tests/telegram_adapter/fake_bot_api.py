@@ -203,6 +203,8 @@ class FakeBotApi:
         message |= content | _keyboard(parameters)
         if "message_id" in reply and not reply.get("allow_sending_without_reply"):
             require((chat, reply["message_id"]) in self._messages, "message to be replied not found")
+        if parent := self._messages.get((chat, reply.get("message_id"))):
+            message["reply_to_message"] = {key: value for key, value in parent.items() if key != "reply_to_message"}
         if "message_thread_id" in parameters:
             message |= {"message_thread_id": parameters["message_thread_id"], "is_topic_message": True}
         if "business_connection_id" in parameters:

@@ -1,5 +1,8 @@
+import json
 import logging
 import multiprocessing
+import subprocess
+import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -113,3 +116,20 @@ def test_a_bridge_made_before_a_fork_works_after_it(make_bridge, api):
     child.join(60)
     assert child.exitcode == 0
     assert len(api.sent_to(ANN["id"])) == 1
+
+
+def test_a_process_that_exits_without_closing_still_scores_and_delivers(api, monkeypatch):
+    monkeypatch.setenv("EMOGUARD_TELEGRAM_SECRET", "s3cret")
+    monkeypatch.setenv("EMOGUARD_TELEGRAM_STAFF_CHAT", str(STAFF))
+    updates = [api.update(message=api.message("you are a useless idiot", {**ANN, "id": 100 + n})) for n in range(8)]
+    host = """
+import json, sys
+from emoguard import Guard
+from emoguard.adapters.telegram.bridge import Bridge
+bridge = Bridge.from_environment(Guard())
+for update in json.load(sys.stdin):
+    bridge.submit(update)
+"""
+    done = subprocess.run([sys.executable, "-c", host], input=json.dumps(updates), capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert ["Angry" in sent["text"] for sent in api.sent_to(STAFF)] == [True] * 8

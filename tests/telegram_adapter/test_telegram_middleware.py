@@ -178,6 +178,17 @@ async def test_the_bots_replies_enter_the_context_as_they_are_shown(start, spy):
     assert spy.context() == [(True, CALM), (False, "At nine")]
 
 
+async def test_a_late_reply_in_a_group_is_context_for_the_one_it_answers(start, spy, api):
+    host = await start()
+    question = await host.hear(CALM, ANN, GROUP)
+    await host.hear("hello all", BOB, GROUP)
+    await host.bot.send_message(GROUP, "At nine", reply_to_message_id=question["message_id"])
+    await host.hear("anyone?", BOB, GROUP)
+    assert spy.context() == [(True, "hello all")]
+    await host.hear("great", ANN, GROUP)
+    assert spy.context() == [(True, CALM), (False, "At nine")]
+
+
 async def test_filters_combine_with_the_librarys(start):
     host, matched = await start(), []
     cases = {
