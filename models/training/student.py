@@ -53,7 +53,7 @@ class Student(nn.Module):
 
     def forward(self, text: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         # Only this batch's tokens get vectors. Id 0 is always among them, so that padding keeps its id.
-        used, ids = torch.cat([torch.zeros_like(text[:1]), text, context]).unique(return_inverse=True)
+        used, ids = torch.unique(torch.cat([torch.zeros_like(text[:1]), text, context]), return_inverse=True)
         semantic, sentiment = (functional.dropout(table, DROPOUT, self.training) for table in self.vectors(used))
         features = self.network.features(semantic, sentiment, ids[1 : len(text) + 1], ids[len(text) + 1 :])
         return self.network.logits(functional.dropout(features, DROPOUT, self.training)), self.state_guess(features)

@@ -58,7 +58,7 @@ def describe_tokens(tokenizer: Tokenizer, pretrained: str, teacher: Teacher) -> 
     inputs = torch.stack([table[ids].mean(0) for ids in pieces])
     outputs = torch.empty_like(inputs)
     for length in set(map(len, pieces)):
-        for batch in torch.tensor([at for at, ids in enumerate(pieces) if len(ids) == length]).split(512):
+        for batch in torch.split(torch.tensor([at for at, ids in enumerate(pieces) if len(ids) == length]), 512):
             ids = torch.tensor([[splitter.cls_token_id, *pieces[at], splitter.sep_token_id] for at in batch])
             outputs[batch] = model(ids).last_hidden_state.mean(1)
     opinions = teacher.read([Message(name) for name in names])[1]

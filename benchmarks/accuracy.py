@@ -1,0 +1,107 @@
+"""Prints the model card's figures, as percentages.
+
+python benchmarks/accuracy.py DATA [--model DIR]
+"""
+
+import argparse
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from sklearn.metrics import average_precision_score, f1_score, precision_score, recall_score
+
+from emoguard import Guard, Policy, Reading, Scorer
+from emoguard.models.labels import (
+    EMOTION_COLUMNS,
+    EMOTIONS,
+    HEATED_COLUMN,
+    LABEL_COLUMNS,
+    LABELS,
+    OTHERS_COLUMN,
+    RATED_COLUMNS,
+    Floats,
+)
+from emoguard.models.training.data import Corpus
+
+LONG_MESSAGES, LONG_CHARACTERS = 200, 4000
+INSULTS = ["You are a useless idiot.", "Go to hell.", "Shut up, moron.", "Fuck you.", "You people are pathetic."]
+
+Figures = dict[str, float]
+
+
+def read(scorer: Scorer, corpus: Corpus, name: str) -> tuple[Floats, list[Reading]]:
+    examples = corpus.split(f"dev/{name}")
+    return np.stack([example.target for example in examples]), scorer.read_many(e.message for e in examples)
+
+
+def chat(scorer: Scorer, corpus: Corpus) -> Figures:
+    truth, readings = read(scorer, corpus, "chat")
+    gold, found = np.array(LABELS)[truth[:, LABEL_COLUMNS].argmax(1)], np.array([r.label for r in readings])
+    each = f1_score(gold, found, labels=LABELS[:3], average=None)
+    resamples = np.random.default_rng(0).integers(len(gold), size=(300, len(gold)))
+    spread = [f1_score(gold[rows], found[rows], labels=LABELS[:3], average="macro") for rows in resamples]
+    figures = {"f1": each.mean(), "f1_low": np.quantile(spread, 0.025), "f1_high": np.quantile(spread, 0.975)}
+    figures |= dict(zip(LABELS, each, strict=False))
+    for level in ("low", "normal", "high"):
+        policy = Policy(sensitivity=level)
+        warned = np.array([policy.verdict(reading, scorer.thresholds).warn for reading in readings])
+        for name, measure in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
+            figures[f"{level}_warn_{name}"] = measure(truth[:, HEATED_COLUMN], warned)
+        figures[f"{level}_false_warnings"] = warned[gold != "angry"].mean()
+    confidence = np.array([reading.scores[reading.label] for reading in readings])
+    gaps = np.bincount((confidence * 10).astype(int), weights=confidence - (gold == found))
+    figures["calibration_error"] = np.abs(gaps).sum() / len(gold)
+    figures["abstained"] = np.mean([not reading.readable for reading in readings])
+    return figures | heads(truth[:, EMOTION_COLUMNS], readings)
+
+
+def heads(truth: Floats, readings: list[Reading]) -> Figures:
+    each = average_precision_score(truth, [list(reading.emotions.values()) for reading in readings], average=None)
+    return {"heads_ap": each.mean(), **{f"{name}_ap": value for name, value in zip(EMOTIONS, each, strict=True)}}
+
+
+def goemotions(scorer: Scorer, corpus: Corpus) -> Figures:
+    truth, readings = read(scorer, corpus, "goemotions")
+    return heads(truth[:, RATED_COLUMNS], readings)
+
+
+def behaviour(scorer: Scorer, corpus: Corpus) -> Figures:
+    rows = [json.loads(line) for line in (corpus.folder / "dev/behaviour.jsonl").read_bytes().splitlines()]
+    hits = defaultdict(list)
+    for row, reading in zip(rows, scorer.score_many(rows), strict=True):
+        for kind in ("right", row["kind"]):
+            hits[kind].append(reading.label == row["label"])
+    return {kind: np.mean(found) for kind, found in hits.items()}
+
+
+def foreign(scorer: Scorer, corpus: Corpus) -> Figures:
+    return {"abstained": np.mean([not reading.readable for reading in read(scorer, corpus, "foreign")[1]])}
+
+
+def long_messages(scorer: Scorer, corpus: Corpus) -> Figures:
+    """Unrelated neutral turns of the dev chat, joined up; then the same with an insult at the end."""
+    guard, shuffler = Guard(scorer), random.Random(0)
+    neutral = [e.message.text.rstrip(".") for e in corpus.split("dev/chat") if e.target[OTHERS_COLUMN]]
+    texts = [". ".join(shuffler.sample(neutral, 150))[:LONG_CHARACTERS] for _ in range(LONG_MESSAGES)]
+    calm = [guard.check(text) for text in texts]
+    return {
+        "calm_warned": np.mean([verdict.warn for verdict in calm]),
+        "calm_others": np.mean([verdict.reading.label == "others" for verdict in calm]),
+        "insult_warned": np.mean([guard.check(f"{text}. {shuffler.choice(INSULTS)}").warn for text in texts]),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model")
+    args = parser.parse_args()
+    scorer, corpus = Scorer(args.model), Corpus(args.data)
+    for measure in (chat, behaviour, goemotions, foreign, long_messages):
+        print(f"{measure.__name__}:", "  ".join(f"{k} {100 * v:.1f}" for k, v in measure(scorer, corpus).items()))
+
+
+if __name__ == "__main__":
+    main()
