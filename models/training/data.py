@@ -67,12 +67,12 @@ class Corpus:
     @cached_property
     def additions(self) -> list[Example]:
         """This package's model-written rows, and its model-made labels for turns that looked emotional."""
-        return [*self._unlike_dev(written_rows()), *self._labelled("emotional")]
+        return [*self._written(hard=False), *self._labelled("emotional")]
 
     @cached_property
     def corrections(self) -> list[Example]:
-        """Model-made labels for turns that the teacher was unsure of. Only the student learns from them."""
-        return self._labelled("doubtful")
+        """Rows and labels of the kinds that the teacher is weak on. Only the student learns from them."""
+        return [*self._written(hard=True), *self._labelled("doubtful"), *self._labelled("comments")]
 
     @cached_property
     def rated(self) -> list[Example]:
@@ -103,13 +103,20 @@ class Corpus:
         return {_gist(text) for text in texts if len(text.split()) > 3}  # shorter ones recur in any chat
 
     @cached_property
-    def _unlabelled_by_key(self) -> dict[str, Example]:
-        return {example.key: example for example in self.unlabelled}
+    def _by_key(self) -> dict[str, Example]:
+        return {example.key: example for example in (*self.rated, *self.unlabelled)}
+
+    def _written(self, *, hard: bool) -> list[Example]:
+        return self._unlike_dev([row for row in written_rows() if row.source.startswith("written-hard") == hard])
 
     def _labelled(self, name: str) -> list[Example]:
         """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""
-        turns, entries = self._unlabelled_by_key, map(str.split, _lines(_HERE / "labels" / f"{name}.txt"))
-        return [replace(turns[key], target=decode(code)) for key, code in entries if key in turns]
+        turns, entries = self._by_key, map(str.split, _lines(_HERE / "labels" / f"{name}.txt"))
+        return [
+            replace(turns[key], target=np.fmax(decode(code), turns[key].target))
+            for key, code in entries
+            if key in turns
+        ]
 
     def _unlike_dev(self, examples: list[Example]) -> list[Example]:
         return [example for example in examples if _gist(example.message.text) not in self._dev_texts]
