@@ -65,14 +65,19 @@ class Corpus:
         return self._unlike_dev([*self.split("train/chat"), *self.split("train/written")])
 
     @cached_property
-    def additions(self) -> list[Example]:
-        """This package's model-written rows, and its model-made labels for turns that looked emotional."""
-        return [*self._written(hard=False), *self._labelled("emotional")]
+    def written(self) -> list[Example]:
+        """This package's model-written rows."""
+        return self._unlike_dev(written_rows())
+
+    @cached_property
+    def relabelled(self) -> list[Example]:
+        """Turns of the public corpora for which this package has model-made labels."""
+        return [example for name in ("emotional", "doubtful", "comments") for example in self._labelled(name)]
 
     @cached_property
     def corrections(self) -> list[Example]:
-        """Rows and labels of the kinds that the teacher is weak on. Only the student learns from them."""
-        return [*self._written(hard=True), *self._labelled("doubtful"), *self._labelled("comments")]
+        """The same, for turns that the finished teacher is unsure of. Only the student learns from them."""
+        return self._labelled("corrections")
 
     @cached_property
     def rated(self) -> list[Example]:
@@ -105,9 +110,6 @@ class Corpus:
     @cached_property
     def _by_key(self) -> dict[str, Example]:
         return {example.key: example for example in (*self.rated, *self.unlabelled)}
-
-    def _written(self, *, hard: bool) -> list[Example]:
-        return self._unlike_dev([row for row in written_rows() if row.source.startswith("written-hard") == hard])
 
     def _labelled(self, name: str) -> list[Example]:
         """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""

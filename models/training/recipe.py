@@ -29,7 +29,7 @@ from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 class Recipe:
     """The defaults built the shipped model."""
 
-    teacher: str = "FacebookAI/roberta-base"
+    teacher: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
     unlabelled_turns: int = 147_456
     epochs: int = 12
@@ -38,10 +38,10 @@ class Recipe:
 def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
     teacher = train_teacher(corpus, work, recipe)
     unlabelled = choose_unlabelled(corpus, recipe.unlabelled_turns)
-    groups = [unlabelled, corpus.rated, corpus.chat, corpus.additions]
-    lessons = make_lessons(groups, corpus.corrections, teacher, work / "teacher-labels")
+    groups = [unlabelled, corpus.rated, corpus.chat, corpus.written]
+    lessons = make_lessons(groups, corpus.relabelled + corpus.corrections, teacher, work / "teacher-labels")
 
-    tokenizer = build_tokenizer([*corpus.chat, *corpus.additions, *corpus.rated, *corpus.unlabelled], recipe.vectors)
+    tokenizer = build_tokenizer([*corpus.chat, *corpus.written, *corpus.rated, *corpus.unlabelled], recipe.vectors)
     if not (descriptions := work / "descriptions.npy").exists():
         with replacing(descriptions) as partial:
             np.save(partial, describe_tokens(tokenizer, recipe.vectors, teacher))
@@ -65,24 +65,14 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
 
 
 def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
-    """A broad pass with all of GoEmotions; then all the chat, and again mostly its real, emotional turns."""
+    """A pass over GoEmotions, one over all the chat, and one over real chat. GoEmotions is mixed in, lest it fade."""
     torch.manual_seed(0)
-    teacher = Teacher(recipe.teacher)
-    teacher.learn([corpus.rated + corpus.chat], 5e-5, work / "teacher-broad.pt")
-
-    chance = random.Random(0).random
-    chat = corpus.chat + corpus.additions
-    first = chat + [example for example in corpus.rated if chance() < 0.12]
-    second = [example for example in chat if chance() < _share_of_second_pass(example)]
-    second += [example for example in corpus.rated if chance() < 0.08]
-    teacher.learn([first, second], 4e-5, work / "teacher-chat.pt")
+    teacher, sample = Teacher(recipe.teacher), random.Random(0).sample
+    teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
+    real = [example for example in corpus.chat if example.source != "written"]
+    passes = [corpus.chat + corpus.written + corpus.relabelled, real]
+    teacher.learn([rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt")
     return teacher
-
-
-def _share_of_second_pass(example: Example) -> float:
-    if example.source.startswith("written"):
-        return 0.2
-    return 0.4 if example.target[OTHERS_COLUMN] else 0.7
 
 
 def _scores(model: ModelFolder, chat: list[Example], rated: list[Example]) -> dict[str, float]:

@@ -51,7 +51,7 @@ def train_sswe(corpus: Corpus, tokenizer: Tokenizer, size: int, checkpoint: Path
 
 
 def _polar_texts(corpus: Corpus) -> Iterator[tuple[str, int]]:
-    for example in (*corpus.chat, *corpus.additions, *corpus.rated, *corpus.unlabelled):
+    for example in (*corpus.chat, *corpus.written, *corpus.relabelled, *corpus.rated, *corpus.unlabelled):
         if polarity := _polarity(example):
             yield example.message.text, 1 if polarity > 0 else -1
     for word, valence in corpus.valence.items():
