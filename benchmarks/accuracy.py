@@ -10,9 +10,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import average_precision_score, f1_score, precision_score, recall_score
+from sklearn.metrics import average_precision_score
 
 from emoguard import Guard, Policy, Reading, Scorer
+from emoguard.analysis.metrics import calibration, confusion, detection, mean_f1
 from emoguard.models.labels import (
     EMOTION_COLUMNS,
     EMOTIONS,
@@ -39,20 +40,18 @@ def read(scorer: Scorer, corpus: Corpus, name: str) -> tuple[Floats, list[Readin
 def chat(scorer: Scorer, corpus: Corpus) -> Figures:
     truth, readings = read(scorer, corpus, "chat")
     gold, found = np.array(LABELS)[truth[:, LABEL_COLUMNS].argmax(1)], np.array([r.label for r in readings])
-    each = f1_score(gold, found, labels=LABELS[:3], average=None)
-    resamples = np.random.default_rng(0).integers(len(gold), size=(300, len(gold)))
-    spread = [f1_score(gold[rows], found[rows], labels=LABELS[:3], average="macro") for rows in resamples]
-    figures = {"f1": each.mean(), "f1_low": np.quantile(spread, 0.025), "f1_high": np.quantile(spread, 0.975)}
-    figures |= dict(zip(LABELS, each, strict=False))
+    figures = dict(zip(("f1", "f1_low", "f1_high"), mean_f1(confusion(gold, found)), strict=True))
+    figures |= {name: detection(gold == name, found == name).f1.value for name in LABELS[:OTHERS_COLUMN]}
+    heated = truth[:, HEATED_COLUMN] == 1
     for level in ("low", "normal", "high"):
         policy = Policy(sensitivity=level)
         warned = np.array([policy.verdict(reading, scorer.thresholds).warn for reading in readings])
-        for name, measure in (("precision", precision_score), ("recall", recall_score), ("f1", f1_score)):
-            figures[f"{level}_warn_{name}"] = measure(truth[:, HEATED_COLUMN], warned)
+        for name, estimate in zip(("precision", "recall", "f1"), detection(heated, warned), strict=False):
+            figures[f"{level}_warn_{name}"] = estimate.value
         figures[f"{level}_false_warnings"] = warned[gold != "angry"].mean()
     confidence = np.array([reading.scores[reading.label] for reading in readings])
-    gaps = np.bincount((confidence * 10).astype(int), weights=confidence - (gold == found))
-    figures["calibration_error"] = np.abs(gaps).sum() / len(gold)
+    gaps = [abs(sure - right) * rows for sure, right, rows in calibration(gold == found, confidence)]
+    figures["calibration_error"] = sum(gaps) / len(gold)
     figures["abstained"] = np.mean([not reading.readable for reading in readings])
     return figures | heads(truth[:, EMOTION_COLUMNS], readings)
 

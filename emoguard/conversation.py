@@ -130,7 +130,7 @@ class Conversation(NamedTuple):
             return self, advice
         if position is not None:
             return self._with_edit(sent, person), advice
-        conversation = self._with_turn(sent, person)
+        conversation = self.with_turn(sent, person)
         return (conversation._answered() if sent.role == "staff" else conversation), advice
 
     def first_waiting(self, escalated: bool = False) -> tuple[str, Wait] | None:
@@ -152,7 +152,7 @@ class Conversation(NamedTuple):
     def _answered(self) -> "Conversation":
         return self._replace(people={name: person._replace(wait=None) for name, person in self.people.items()})
 
-    def _with_turn(self, sent: Sent, person: Person) -> "Conversation":
+    def with_turn(self, sent: Sent, person: Person) -> "Conversation":
         people = {name: other for name, other in self.people.items() if name != sent.speaker} | {sent.speaker: person}
         turn = Turn(sent.speaker, sent.message_id, cut_turn(sent.text), self._thread(sent.speaker, sent.role, sent.to))
         turns = (*self.turns, turn)

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from emoguard.models.errors import InputError
-from emoguard.models.folder import Thresholds
 from emoguard.models.labels import EMOTIONS, LABELS, Emotion, Label
 from emoguard.models.normaliser import plain
+from emoguard.models.thresholds import Thresholds
 from emoguard.mood import Decay, Feeling, Mood, signal_of
 from emoguard.scorer import Reading
 from emoguard.validation import check_choice, check_number, check_texts, from_table

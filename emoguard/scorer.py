@@ -4,14 +4,12 @@ import asyncio
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from emoguard.models.errors import InputError
-from emoguard.models.folder import DEFAULT_MODEL, read_folder
 from emoguard.models.labels import EMOTION_COLUMNS, EMOTIONS, HEATED_COLUMN, LABEL_COLUMNS, LABELS, Emotion, Label
-from emoguard.models.reader import Reader
-from emoguard.models.runtime import Device, open_runtime
+from emoguard.models.loading import open_reader
+from emoguard.models.runtime import Device
 from emoguard.models.turns import Context, Message, make_message, message_from_row
 
 _CHUNK_CHARACTERS = 1_000_000  # how much of a long list is tokenised at a time
@@ -50,11 +48,8 @@ class Scorer:
     """Loads a model once, and scores messages from any number of threads."""
 
     def __init__(self, model: str | os.PathLike[str] | None = None, device: Device = "auto") -> None:
-        folder = read_folder(DEFAULT_MODEL if model is None else Path(model))
-        self._reader = Reader(folder, open_runtime(folder, device))
-        self.device = self._reader.runtime.device
-        self.thresholds = folder.thresholds
-        self.model_info = folder.manifest
+        self._reader = open_reader(model, device)
+        self.device, self.thresholds, self.model_info = self._reader.device, self._reader.thresholds, self._reader.info
 
     def score(self, text: str, context: Context | None = None, speaker: str | int | None = None) -> Reading:
         """Read `text` in the light of the last two turns of `context`, which is oldest first."""

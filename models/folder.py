@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import shutil
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,21 +12,15 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from emoguard.models.errors import ModelError
-from emoguard.models.labels import EMOTIONS, Emotion, Floats
+from emoguard.models.errors import InputError, ModelError
+from emoguard.models.labels import EMOTIONS, Floats
+from emoguard.models.thresholds import Thresholds
 from emoguard.models.tokenizer import Tokenizer
 
 FORMAT = 1
 DEFAULT_MODEL = Path(__file__).parent / "default"
 MANIFEST, TOKENIZER, WEIGHTS, GRAPH = "model.json", "tokenizer.json", "weights.safetensors", "network.onnx"
 TABLES = ("semantic", "sentiment")
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    heated: float  # where normal sensitivity warns
-    very_heated: float  # where low sensitivity warns
-    emotions: Mapping[Emotion, float]
 
 
 @dataclass(frozen=True)
@@ -61,8 +57,19 @@ def read_folder(path: Path) -> ModelFolder:
     return ModelFolder(manifest, thresholds, Tokenizer(**json.loads(files[TOKENIZER])), tables, weights, files[GRAPH])
 
 
+def check_destination(path: Path) -> None:
+    """A model may go into a new or empty folder, or take the place of another."""
+    if path.resolve() == DEFAULT_MODEL.resolve():
+        raise InputError(f"{path} is the model that ships with emoguard; name another folder")
+    if path.is_file() or (
+        path.exists() and {file.name for file in path.iterdir()} - {MANIFEST, TOKENIZER, WEIGHTS, GRAPH}
+    ):
+        raise InputError(f"{path} holds something other than a model; name a new folder")
+
+
 def write_folder(path: Path, model: ModelFolder) -> None:
-    """Write into a new or empty folder. Token vectors are stored as bytes, with a scale for each token."""
+    """Token vectors are stored as bytes, with a scale for each token."""
+    check_destination(path)
     arrays: dict[str, Any] = dict(model.weights)
     for name, table in model.tables.items():
         scales = np.abs(table).max(axis=1, keepdims=True).clip(1e-8) / 127
@@ -79,9 +86,24 @@ def write_folder(path: Path, model: ModelFolder) -> None:
         "thresholds": vars(model.thresholds),
         "sha256": {name: _checksum(content) for name, content in files.items()},
     }
-    path.mkdir(parents=True, exist_ok=True)
-    for name, content in (files | {MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n"}).items():
-        (path / name).write_bytes(content)
+    _put_in_place(path.resolve(), files | {MANIFEST: json.dumps(manifest, indent=2).encode() + b"\n"})
+
+
+def _put_in_place(path: Path, files: Mapping[str, bytes]) -> None:
+    """An older model is not touched until the new one is whole, and is put back if the swap is interrupted."""
+    new, old = (path.with_name(f"{path.name}.{age}-{uuid.uuid4().hex[:8]}") for age in ("new", "old"))
+    try:
+        new.mkdir(parents=True)
+        for name, content in files.items():
+            (new / name).write_bytes(content)
+        if path.exists():
+            path.rename(old)
+        new.rename(path)
+    finally:
+        if old.exists() and not path.exists():
+            old.rename(path)
+        for leftover in (new, old):
+            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def _checksum(content: bytes) -> str:

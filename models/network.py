@@ -1,8 +1,10 @@
 """The one definition of the network. The CPU runtime runs its ONNX export; the GPU runtime runs it as it is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from emoguard.models.errors import needs_extra
+from emoguard.models.folder import ModelFolder
 from emoguard.models.labels import COLUMNS, EMOTIONS, HEATED_COLUMN, LABEL_COLUMNS, TRAINING_COLUMNS
 from emoguard.models.tokenizer import PAD
 
@@ -67,14 +69,29 @@ class Network(nn.Module):
         latent = self.gru(now)[0]
         return torch.cat([now.max(0).values, latent.max(0).values, latent.mean(0), earlier.max(0).values], 1)
 
+    def features_from(
+        self, vectors: Callable[[Tensor], tuple[Tensor, Tensor]], text: Tensor, context: Tensor
+    ) -> Tensor:
+        """For training, which asks `vectors` for this batch's tokens alone. Id 0 is among them, so padding keeps it."""
+        used, ids = torch.unique(torch.cat([torch.zeros_like(text[:1]), text, context]), return_inverse=True)
+        return self.features(*vectors(used), ids[1 : len(text) + 1], ids[len(text) + 1 :])
+
     def logits(self, features: Tensor) -> Tensor:
         """Uncalibrated, in the columns that training uses."""
         hidden = self.head_hidden(features[:, -self.head_inputs :]).relu().reshape(-1, 1, *self.head_weight.shape[1:])
         heads = (hidden * self.head_weight).sum(3) + self.head_bias
         return torch.cat([self.classifier(features), heads.flatten(1)], 1)
 
-    def forward(self, semantic: Tensor, sentiment: Tensor, text: Tensor, context: Tensor) -> Tensor:
-        return probabilities(self.calibration(self.logits(self.features(semantic, sentiment, text, context))))
+    def forward(self, semantic: Tensor, sentiment: Tensor, text: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
+        """The probabilities, and the features that they came from."""
+        features = self.features(semantic, sentiment, text, context)
+        return probabilities(self.calibration(self.logits(features))), features
+
+
+def network_of(model: ModelFolder) -> Network:
+    network = Network(Sizes(**model.manifest["sizes"]))
+    network.load_state_dict({name: torch.tensor(array) for name, array in model.weights.items()})
+    return network
 
 
 def probabilities(logits: Tensor) -> Tensor:

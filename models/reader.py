@@ -21,7 +21,8 @@ LENGTH_DISCOUNT = 0.5
 
 class Reader:
     def __init__(self, model: ModelFolder, runtime: Runtime) -> None:
-        self.runtime = runtime
+        self.device, self.thresholds, self.info = runtime.device, model.thresholds, model.manifest
+        self._runtime = runtime
         self._tokenizer = model.tokenizer
         self._is_english = EnglishCheck(model.tokenizer.english)
 
@@ -37,16 +38,17 @@ class Reader:
                     inputs.append((passage, context))
                     context = [START]  # only the opening answers the earlier turns
             spans.append((start, len(inputs)))
-        found = self._run(inputs)
-        return [_combined(found[start:end]).tolist() if end > start else None for start, end in spans]
+        found = self.run(inputs)
+        return [combined(found[start:end]).tolist() if end > start else None for start, end in spans]
 
-    def _run(self, inputs: list[Input]) -> Floats:
-        if len(inputs) == 1:
-            return self.runtime.run(*stack(inputs))
-        found = np.empty((len(inputs), COLUMNS), np.float32)
-        for batch in batches(inputs, self.runtime.batch_rows):
-            found[batch] = self.runtime.run(*stack([inputs[at] for at in batch]))
-        return found
+    def run(self, inputs: Sequence[Input]) -> Floats:
+        """The runtime's row for each input."""
+        if len(inputs) <= 1:
+            return self._runtime.run(*stack(inputs)) if inputs else np.empty((0, COLUMNS), np.float32)
+        groups = list(batches(inputs, self._runtime.batch_rows))
+        found = np.vstack([self._runtime.run(*stack([inputs[at] for at in batch])) for batch in groups])
+        in_order: Floats = found[np.argsort(np.concatenate(groups))]
+        return in_order
 
 
 def batches(inputs: Sequence[Input], size: int) -> Iterator[list[int]]:
@@ -66,7 +68,7 @@ def stack(batch: Sequence[Input]) -> tuple[Ids, Ids]:
     return np.ascontiguousarray(np.array(texts, np.int64).T), np.ascontiguousarray(np.array(contexts, np.int64).T)
 
 
-def _combined(passages: Floats) -> Floats:
+def combined(passages: Floats) -> Floats:
     """One row for a whole message: the classes of its strongest passage, and the highest of each other answer."""
     row: Floats = passages[0]
     if len(passages) > 1:

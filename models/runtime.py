@@ -29,28 +29,34 @@ class OnnxRuntime:
     device = "cpu"
     batch_rows = 32
 
-    def __init__(self, model: ModelFolder) -> None:
+    def __init__(self, model: ModelFolder, output: str = "probabilities") -> None:
+        """The other `output` is "features": what the last layers see of a message."""
         options = onnxruntime.SessionOptions()
         # The network is too small to gain from a pool of threads, and without one a session survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it keeps a plan for every shape of input that it has seen
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(model.graph, options, providers=["CPUExecutionProvider"])
-        self._tables = model.tables
+        self._tables, self._outputs = model.tables, [output]
 
     def run(self, text: Ids, context: Ids) -> Floats:
-        found: Floats = self._session.run(["probabilities"], {**self._tables, "text": text, "context": context})[0]
+        found: Floats = self._session.run(self._outputs, {**self._tables, "text": text, "context": context})[0]
         return found
 
 
-def open_runtime(model: ModelFolder, device: Device) -> Runtime:
+def choose_device(device: Device) -> Literal["cpu", "cuda"]:
     if device not in get_args(Device):
         raise DeviceError(f"device must be one of {', '.join(get_args(Device))}, not {device!r}")
     if device == "cpu":
-        return OnnxRuntime(model)
-    if obstacle := _gpu_obstacle():
-        if device == "cuda":
-            raise DeviceError(f"device 'cuda' needs an NVIDIA GPU and the 'gpu' extra, but {obstacle}; use 'cpu'")
+        return "cpu"
+    obstacle = _gpu_obstacle()
+    if obstacle and device == "cuda":
+        raise DeviceError(f"device 'cuda' needs an NVIDIA GPU and the 'gpu' extra, but {obstacle}; use 'cpu'")
+    return "cpu" if obstacle else "cuda"
+
+
+def open_runtime(model: ModelFolder, device: Device) -> Runtime:
+    if choose_device(device) == "cpu":
         return OnnxRuntime(model)
     from emoguard.models.torch_runtime import TorchRuntime
 

@@ -36,6 +36,10 @@ class Tokenizer:
             ids += self._cached_chunk(chunk) if len(chunk) <= LONGEST_WORD else self._chunk(chunk)
         return ids
 
+    def opening(self, text: str) -> list[int]:
+        """One network input, from the start of a text as it was typed."""
+        return [START, *self.encode(plain(text))[:WINDOW_TOKENS]]
+
     def encode_context(self, context: Sequence[EarlierTurn]) -> list[int]:
         """The latest turn first, each behind a token that says who spoke."""
         ids = []

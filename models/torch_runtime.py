@@ -5,7 +5,7 @@ import threading
 from emoguard.models.errors import needs_extra
 from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.labels import Floats
-from emoguard.models.network import Network, Sizes
+from emoguard.models.network import network_of
 from emoguard.models.runtime import Ids
 
 with needs_extra("gpu"):
@@ -19,14 +19,12 @@ class TorchRuntime:
 
     def __init__(self, model: ModelFolder, device: str) -> None:
         self.device = device
-        self._network = Network(Sizes(**model.manifest["sizes"]))
-        self._network.load_state_dict({name: torch.tensor(array) for name, array in model.weights.items()})
-        self._network.to(device).eval()
+        self._network = network_of(model).to(device).eval()
         self._tables = [torch.from_numpy(model.tables[name]).to(device) for name in TABLES]
 
     def run(self, text: Ids, context: Ids) -> Floats:
         ids = [torch.from_numpy(array).to(self.device) for array in (text, context)]
         # TF32 rounds by the shape of a batch, so a score would depend on its neighbours.
         with _LOCK, torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-            found: Floats = self._network(*self._tables, *ids).cpu().numpy()
+            found: Floats = self._network(*self._tables, *ids)[0].cpu().numpy()
         return found

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from emoguard import __version__, faults
-from emoguard.cli import chat, check, score, serve, telegram
+from emoguard.cli import chat, check, evaluate, mine, score, serve, telegram, train, triage
 from emoguard.models.errors import EmoguardError
 
-COMMANDS = (check, score, chat, serve, telegram)
+COMMANDS = (check, score, chat, serve, telegram, evaluate, train, mine, triage)
 ERROR = 2
 
 

@@ -1,14 +1,13 @@
 """The three output formats of `emoguard score`."""
 
-import csv
 import json
 import sys
 from collections.abc import Callable
 
-from emoguard.cli.display import excerpt
+from emoguard.cli.display import excerpt, sheet
+from emoguard.files.columns import Row
 from emoguard.models.labels import EMOTIONS, LABELS
 from emoguard.policy import Advice
-from emoguard.rows import Row
 
 Writer = Callable[[Row, Advice, bool], object]  # the last is whether to warn
 
@@ -37,15 +36,14 @@ def table() -> Writer:
 
 
 def spreadsheet() -> Writer:
-    out = csv.writer(sys.stdout, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     names = ["line", "id", "text", "label", *LABELS, *EMOTIONS, "detected", "heated", "readable", "warn", "route"]
-    print(",".join([*names, "priority"]))
+    write_cells = sheet([*names, "priority"])
 
     def write(row: Row, advice: Advice, warn: bool) -> None:
         found = advice.reading.to_dict()
-        out.writerow(
+        write_cells(
             [
-                *(row.line, _cell(row.id), _cell(row.message.text), found["label"]),
+                *(row.line, row.id, row.message.text, found["label"]),
                 *found["scores"].values(),
                 *found["emotions"].values(),
                 *(" ".join(found["detected"]), found["heated"], found["readable"], warn),
@@ -54,13 +52,6 @@ def spreadsheet() -> Writer:
         )
 
     return write
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
-    return value
 
 
 WRITERS: dict[str, Callable[[], Writer]] = {"table": table, "jsonl": jsonl, "csv": spreadsheet}

@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from emoguard.models.errors import EmoguardError, InputError, needs_extra
+from emoguard.models.errors import EmoguardError, needs_extra
+from emoguard.models.folder import check_destination
 
 
 def main() -> None:
@@ -20,18 +21,20 @@ def main() -> None:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     parser.add_argument("data", type=Path, help="holds train/, unlabelled/, dev/ and vader_lexicon.txt")
-    parser.add_argument("--out", type=Path, required=True, help="a new or empty folder for the model")
+    parser.add_argument("--out", type=Path, required=True, help="the folder for the model")
     parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where the stages keep their work")
     parser.add_argument("--teacher", default=Recipe.teacher, help="a BERT- or RoBERTa-like model: its name or folder")
     parser.add_argument("--vectors", default=Recipe.vectors, help="a WordPiece model, for the semantic vectors")
+    parser.add_argument("--word-vectors", metavar="FILE", help="GloVe, Word2Vec, fastText or Numberbatch text, instead")
     parser.add_argument(
         "--unlabelled-turns", type=int, default=Recipe.unlabelled_turns, help="for the teacher to label"
     )
     parser.add_argument("--epochs", type=int, default=Recipe.epochs, help="of the student")
     args = parser.parse_args()
-    if args.out.exists() and (args.out.is_file() or any(args.out.iterdir())):
-        raise InputError(f"{args.out} is not empty; name a new folder")
-    recipe = Recipe(args.teacher, args.vectors, args.unlabelled_turns, args.epochs)
+    check_destination(args.out)
+    if args.word_vectors and not Path(args.word_vectors).is_file():  # it is first read an hour in
+        parser.error(f"there is no file {args.word_vectors}")
+    recipe = Recipe(args.teacher, args.vectors, args.word_vectors, args.unlabelled_turns, args.epochs)
     model = build(Corpus(args.data), args.out, args.work, recipe)
     print(f"wrote {args.out}; on dev: {model.manifest['scores']}")
 

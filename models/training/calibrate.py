@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_curve
 from torch import Tensor
 from torch.nn import functional
 
-from emoguard.models.folder import TABLES, Thresholds
+from emoguard.models.folder import TABLES
 from emoguard.models.labels import (
     EMOTION_COLUMNS,
     EMOTIONS,
@@ -21,9 +21,9 @@ from emoguard.models.labels import (
     Floats,
 )
 from emoguard.models.network import Network, probabilities
-from emoguard.models.normaliser import plain
 from emoguard.models.reader import batches, stack
-from emoguard.models.tokenizer import START, WINDOW_TOKENS, Tokenizer
+from emoguard.models.thresholds import Thresholds, least_threshold
+from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.data import Example
 
 FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
@@ -53,16 +53,16 @@ def calibrate(
 
     found = probabilities(network.calibration(logits)).numpy()
     heated = found[: len(chat), HEATED_COLUMN]
-    allowed = float(np.quantile(heated[labels[:, ANGRY_COLUMN] == 0], 1 - FALSE_WARNINGS, method="higher"))
-    normal = round(max(_best_threshold(labels[:, HEATED_COLUMN], heated), allowed + 0.001), 3)
+    allowed = least_threshold(heated[labels[:, ANGRY_COLUMN] == 0].tolist(), FALSE_WARNINGS)
+    normal = max(_best_threshold(labels[:, HEATED_COLUMN], heated), allowed)
     detected = [_best_threshold(*pair, shares) for pair in zip(emotions.T, found[:, EMOTION_COLUMNS].T, strict=True)]
-    return Thresholds(normal, round((1 + normal) / 2, 3), dict(zip(EMOTIONS, detected, strict=True)))
+    return Thresholds.warning_at(normal, dict(zip(EMOTIONS, detected, strict=True)))
 
 
 @torch.no_grad()
 def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, examples: Sequence[Example]) -> Tensor:
     inputs = [
-        ([START, *tokenizer.encode(plain(text))[:WINDOW_TOKENS]], tokenizer.encode_context(context))
+        (tokenizer.opening(text), tokenizer.encode_context(context))
         for text, context in (example.message for example in examples)
     ]
     logits = torch.empty(len(inputs), TRAINING_COLUMNS)

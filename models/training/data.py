@@ -99,7 +99,7 @@ class Corpus:
     @cached_property
     def valence(self) -> dict[str, float]:
         """VADER's words and emoticons, from -4 to 4."""
-        entries = (line.split("\t") for line in _lines(self.folder / "vader_lexicon.txt"))
+        entries = (line.split("\t") for line in read_lines(self.folder / "vader_lexicon.txt"))
         return {entry[0]: float(entry[1]) for entry in entries}
 
     @cached_property
@@ -113,7 +113,7 @@ class Corpus:
 
     def _labelled(self, name: str) -> list[Example]:
         """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""
-        turns, entries = self._by_key, map(str.split, _lines(_HERE / "labels" / f"{name}.txt"))
+        turns, entries = self._by_key, map(str.split, read_lines(_HERE / "labels" / f"{name}.txt"))
         return [
             replace(turns[key], target=np.fmax(decode(code), turns[key].target))
             for key, code in entries
@@ -128,7 +128,7 @@ def written_rows() -> list[Example]:
     """The lines of `rows/*.txt`: `CODE | A: earlier | B: earlier | text`, where A is the author."""
     examples = []
     for path in sorted(_HERE.glob("rows/*.txt")):
-        for line in _lines(path):
+        for line in read_lines(path):
             code, *earlier, text = line.split(" | ")
             context = [{"speaker": turn[0], "text": turn[3:]} for turn in earlier]
             examples.append(Example(make_message(text, context, "A"), f"written-{path.stem}", decode(code)))
@@ -140,14 +140,14 @@ def decode(code: str) -> Floats:
     emotions = code.replace("!", "")[1:] + {"h": "J", "s": "S", "a": "A", "o": ""}[code[0]]
     present = {_EMOTION_CODES[letter] for letter in emotions}
     flags = {emotion: emotion in present for emotion in EMOTIONS}
-    return _target({"label": _CLASS_CODES[code[0]], "heated": "!" in code, "emotions": flags})
+    return target_of({"label": _CLASS_CODES[code[0]], "heated": "!" in code, "emotions": flags})
 
 
 def _example(row: dict[str, Any]) -> Example:
-    return Example(message_from_row(row), row["source"], _target(row), tuple(row.get("original", ())))
+    return Example(message_from_row(row), row["source"], target_of(row), tuple(row.get("original", ())))
 
 
-def _target(row: dict[str, Any]) -> Floats:
+def target_of(row: dict[str, Any]) -> Floats:
     target = _UNKNOWN.copy()
     if "label" in row:
         target[LABEL_COLUMNS] = [label == row["label"] for label in LABELS]
@@ -162,9 +162,9 @@ def _gist(text: str) -> str:
 
 
 def _read(path: Path) -> Iterator[dict[str, Any]]:
-    return map(json.loads, _lines(path))
+    return map(json.loads, read_lines(path))
 
 
-def _lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path) -> Iterator[str]:
     with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as lines:
         yield from filter(None, map(str.strip, lines))

@@ -10,12 +10,13 @@ import onnx
 import onnx.utils
 import torch
 
-from emoguard.models.folder import TABLES, ModelFolder, Thresholds
+from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.labels import Floats
 from emoguard.models.network import Network, Sizes
+from emoguard.models.thresholds import Thresholds
 from emoguard.models.tokenizer import START, Tokenizer
 
-_INPUTS, _OUTPUTS = [*TABLES, "text", "context"], ["probabilities"]
+_INPUTS, _OUTPUTS = [*TABLES, "text", "context"], ["probabilities", "features"]
 _RECURRENT_INPUTS = 4  # X, W, R and B; then come lengths and the initial state
 
 
@@ -40,7 +41,8 @@ def _graph(network: Network, tables: dict[str, Floats]) -> bytes:
         torch.full((3, 2), START),
         torch.full((4, 2), START),
     )
-    axes = {"text": {0: "length", 1: "batch"}, "context": {0: "earlier", 1: "batch"}, _OUTPUTS[0]: {0: "batch"}}
+    axes = {"text": {0: "length", 1: "batch"}, "context": {0: "earlier", 1: "batch"}}
+    axes |= {name: {0: "batch"} for name in _OUTPUTS}
     exported = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

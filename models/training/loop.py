@@ -53,12 +53,13 @@ def fit(
     optimiser: torch.optim.Optimizer,
     steps: Sequence[Step],
     loss_of: Callable[[Step], Tensor],
-    checkpoint: Path,
+    checkpoint: Path | None = None,
+    after_step: Callable[[int], object] = lambda done: None,
 ) -> None:
     """Take `steps` in order, with a warm-up and a linear decay, going on from `checkpoint` if it exists."""
     peaks = [group["lr"] for group in optimiser.param_groups]
     done = 0
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu")
         if state["total"] != len(steps):
             raise InputError(f"{checkpoint} was made with other data or settings; delete it to start that stage again")
@@ -68,7 +69,13 @@ def fit(
 
     model.train()
     saved_at, mean_loss = time.monotonic(), 0.0
-    with tqdm(desc=checkpoint.stem, total=len(steps), initial=done, mininterval=2, smoothing=0.02) as progress:
+    with tqdm(
+        desc=checkpoint.stem if checkpoint else "training",
+        total=len(steps),
+        initial=done,
+        mininterval=2,
+        smoothing=0.02,
+    ) as progress:
         for at in range(done, len(steps)):
             through = (at + 0.5) / len(steps)
             for group, peak in zip(optimiser.param_groups, peaks, strict=True):
@@ -81,7 +88,8 @@ def fit(
             mean_loss += (loss.item() - mean_loss) / min(at - done + 1, 100)
             progress.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
             progress.update()
-            if at + 1 == len(steps) or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            after_step(at + 1)
+            if checkpoint and (at + 1 == len(steps) or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
                 state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
                 with replacing(checkpoint) as partial:
                     torch.save({**state, "done": at + 1, "total": len(steps)}, partial)

@@ -31,6 +31,7 @@ class Recipe:
 
     teacher: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
+    word_vectors: str | None = None
     unlabelled_turns: int = 147_456
     epochs: int = 12
 
@@ -44,7 +45,7 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
     tokenizer = build_tokenizer([*corpus.chat, *corpus.written, *corpus.rated, *corpus.unlabelled], recipe.vectors)
     if not (descriptions := work / "descriptions.npy").exists():
         with replacing(descriptions) as partial:
-            np.save(partial, describe_tokens(tokenizer, recipe.vectors, teacher))
+            np.save(partial, describe_tokens(tokenizer, recipe.vectors, recipe.word_vectors, teacher))
     sizes = Sizes()
     sswe = train_sswe(corpus, tokenizer, sizes.sentiment, work / "sswe.pt")
     torch.manual_seed(0)
@@ -71,7 +72,10 @@ def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
     teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
     real = [example for example in corpus.chat if example.source != "written"]
     passes = [corpus.chat + corpus.written + corpus.relabelled, real]
-    teacher.learn([rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt")
+    teacher.learn(
+        [rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt"
+    )
+    teacher.save(work / "teacher")
     return teacher
 
 

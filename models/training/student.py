@@ -13,9 +13,8 @@ from tqdm import trange
 
 from emoguard.models.labels import Floats
 from emoguard.models.network import Network, Sizes
-from emoguard.models.normaliser import plain
 from emoguard.models.reader import batches, stack
-from emoguard.models.tokenizer import START, WINDOW_TOKENS, Tokenizer
+from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.augment import Augmenter
 from emoguard.models.training.distil import Lessons
 from emoguard.models.training.loop import best_device, fit, label_loss
@@ -45,18 +44,17 @@ class Student(nn.Module):
         self.projection = nn.Linear(descriptions.shape[1], sizes.semantic, bias=False)
         self.corrections = nn.Parameter(torch.zeros(len(descriptions), sizes.semantic))
         self.sentiment = nn.Parameter(torch.from_numpy(0.3 * sswe / sswe.std()))
+        self.dropout = nn.Dropout(DROPOUT)
         self.state_guess = nn.Linear(self.network.feature_count, state_size)
 
     def vectors(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         semantic = self.projection(self.descriptions[ids]) + functional.embedding(ids, self.corrections)
-        return semantic, functional.embedding(ids, self.sentiment)
+        sentiment = functional.embedding(ids, self.sentiment)
+        return self.dropout(semantic), self.dropout(sentiment)
 
     def forward(self, text: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        # Only this batch's tokens get vectors. Id 0 is always among them, so that padding keeps its id.
-        used, ids = torch.unique(torch.cat([torch.zeros_like(text[:1]), text, context]), return_inverse=True)
-        semantic, sentiment = (functional.dropout(table, DROPOUT, self.training) for table in self.vectors(used))
-        features = self.network.features(semantic, sentiment, ids[1 : len(text) + 1], ids[len(text) + 1 :])
-        return self.network.logits(functional.dropout(features, DROPOUT, self.training)), self.state_guess(features)
+        features = self.network.features_from(self.vectors, text, context)
+        return self.network.logits(self.dropout(features)), self.state_guess(features)
 
 
 def train_student(student: Student, lessons: Lessons, tokenizer: Tokenizer, epochs: int, checkpoint: Path) -> None:
@@ -82,9 +80,7 @@ def train_student(student: Student, lessons: Lessons, tokenizer: Tokenizer, epoc
 def _steps(lessons: Lessons, tokenizer: Tokenizer, epochs: int) -> list[Step]:
     augment, shuffler, steps = Augmenter(lessons, seed=0), random.Random(0), []
     encode_context = lru_cache(maxsize=None)(tokenizer.encode_context)
-    encode = lru_cache(maxsize=2 * len(lessons.messages))(
-        lambda text: [START, *tokenizer.encode(plain(text))[:WINDOW_TOKENS]]
-    )
+    encode = lru_cache(maxsize=2 * len(lessons.messages))(tokenizer.opening)
     rows = [at for at, labelled in enumerate(lessons.labelled) for _ in range(LABELLED_REPEATS if labelled else 1)]
     for _ in trange(epochs, desc="augment", unit="epoch"):
         shuffler.shuffle(rows)

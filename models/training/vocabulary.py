@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 from string import ascii_lowercase, digits, punctuation
 
 import numpy as np
@@ -15,6 +16,7 @@ from emoguard.models.normaliser import plain, words
 from emoguard.models.tokenizer import LONGEST_WORD, RESERVED, Tokenizer
 from emoguard.models.training.data import Example
 from emoguard.models.training.teacher import Teacher
+from emoguard.models.training.word_vectors import read_vectors
 from emoguard.models.turns import Message
 
 COMMON_WORDS = 1500
@@ -48,10 +50,19 @@ def build_tokenizer(examples: Iterable[Example], pretrained: str) -> Tokenizer:
     return Tokenizer(list(dict.fromkeys([*RESERVED, *characters, *pieces, *chat_words])), english)
 
 
+def describe_tokens(tokenizer: Tokenizer, pretrained: str, word_vectors: str | None, teacher: Teacher) -> Floats:
+    """For each token: its pretrained vectors, and what the teacher makes of it, reduced."""
+    opinions = teacher.read([Message(name) for name in _names(tokenizer)])[1]
+    return np.hstack([pretrained_vectors(tokenizer, pretrained, word_vectors), reduced(opinions, 64)])
+
+
 @torch.inference_mode()
-def describe_tokens(tokenizer: Tokenizer, pretrained: str, teacher: Teacher) -> Floats:
-    """For each token: the pretrained model's input and output vectors, and what the teacher makes of it, reduced."""
-    names = [token.strip("<>") if token in RESERVED else token for token in tokenizer.tokens]
+def pretrained_vectors(tokenizer: Tokenizer, pretrained: str, word_vectors: str | None) -> Floats:
+    """From the file `word_vectors`, or else the pretrained model's input and output vectors."""
+    names = _names(tokenizer)
+    if word_vectors:
+        vectors = read_vectors(Path(word_vectors), [name.removeprefix("##") for name in names])
+        return np.asarray(vectors / vectors[vectors.any(1)].std(), np.float32)
     splitter, model = AutoTokenizer.from_pretrained(pretrained), AutoModel.from_pretrained(pretrained).eval()
     vocabulary, table = splitter.get_vocab(), model.get_input_embeddings().weight
     pieces = [[vocabulary[name]] if name in vocabulary else splitter.encode(name)[1:-1] for name in names]
@@ -61,8 +72,7 @@ def describe_tokens(tokenizer: Tokenizer, pretrained: str, teacher: Teacher) -> 
         for batch in torch.split(torch.tensor([at for at, ids in enumerate(pieces) if len(ids) == length]), 512):
             ids = torch.tensor([[splitter.cls_token_id, *pieces[at], splitter.sep_token_id] for at in batch])
             outputs[batch] = model(ids).last_hidden_state.mean(1)
-    opinions = teacher.read([Message(name) for name in names])[1]
-    return np.hstack([reduced(inputs.numpy(), 192), reduced(outputs.numpy(), 128), reduced(opinions, 64)])
+    return np.hstack([reduced(inputs.numpy(), 192), reduced(outputs.numpy(), 128)])
 
 
 def reduced(vectors: Floats, size: int) -> Floats:
@@ -70,6 +80,10 @@ def reduced(vectors: Floats, size: int) -> Floats:
     components = PCA(min(size, *vectors.shape), random_state=0).fit_transform(vectors)
     components /= np.sqrt(components.std(axis=0) + 1e-9)
     return np.asarray(components / components.std(), np.float32)
+
+
+def _names(tokenizer: Tokenizer) -> list[str]:
+    return [token.strip("<>") if token in RESERVED else token for token in tokenizer.tokens]
 
 
 def _word_counts(texts: list[str]) -> Counter[str]:

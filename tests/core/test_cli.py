@@ -8,19 +8,9 @@ import sys
 import pytest
 
 from emoguard import Guard
-from emoguard.cli import main
 
 EMOGUARD = [sys.executable, "-m", "emoguard"]
 ANGRY = "you are a useless idiot"
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*args):
-        status = main([str(arg) for arg in args])
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_check_exits_by_verdict(run):

@@ -64,6 +64,7 @@ sys.exit(emoguard.cli.main(["check", "you are a useless idiot"]))
     [
         ("import emoguard.models.torch_runtime", "gpu"),
         ("import runpy; runpy.run_module('emoguard.models.training', run_name='__main__')", "train"),
+        ("import emoguard; emoguard.Scorer('hf:owner/name')", "transformers"),
         ("import emoguard.adapters.telegram", "telegram"),
         ("import emoguard.adapters.flask", "server"),
     ],

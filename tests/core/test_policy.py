@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from emoguard import Decay, Guard, InputError, Policy, Reading, Rule, fault_counts, faults
-from emoguard.models.folder import Thresholds
+from emoguard.models.thresholds import Thresholds
 
 FORMAT_1 = """
 format = 1

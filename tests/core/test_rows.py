@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emoguard import InputError
-from emoguard.rows import MAX_LINE_CHARACTERS, BadRow, guess_format, read_rows
+from emoguard.files.columns import BadRow
+from emoguard.files.rows import MAX_LINE_CHARACTERS, guess_format, read_rows
 
 
 def read(content, name="-", column=None):

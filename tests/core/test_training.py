@@ -60,10 +60,12 @@ def test_one_command_builds_a_model_that_has_learnt_and_a_rerun_reuses_its_work(
     readings = scorer.score_many(["we went glad", "gloomy shop today", "the idiot bus"])
     assert [reading.label for reading in readings] == ["happy", "sad", "angry"]
     assert scorer.model_info["scores"]["chat_f1"] > 90
+    teacher = Scorer(folder / "work/teacher", "cpu")
+    assert teacher.score("we went", ["glad"]).scores != teacher.score("we went", ["idiot"]).scores
     monkeypatch.setattr(torch.optim.AdamW, "step", lambda _: pytest.fail("trained again"))
     assert build("second").model_info["sha256"] == scorer.model_info["sha256"]
-    with pytest.raises(InputError, match="not empty"):
-        build("first")
+    with pytest.raises(InputError, match="other than a model"):
+        build("train")
 
 
 def test_an_interrupted_fit_ends_where_a_whole_one_does(tmp_path, monkeypatch):

@@ -1,38 +1,19 @@
 """The page and its compose-box script, in headless Chromium."""
 
 import runpy
-import shutil
 from pathlib import Path
 
 import pytest
 from flask import Flask
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from serving import ANGRY, CALM, KEY, SAD, in_thread
 
 from emoguard import Guard, Policy
 from emoguard.adapters.flask import create_app
 
-FLAGS = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
 MARKUP = '<img src=x onerror="window.ran=1"><b>bold</b></p><script>window.ran=1</script>'
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert errors == []
 
 
 @pytest.fixture

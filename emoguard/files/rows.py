@@ -1,4 +1,4 @@
-"""Streams messages out of JSON Lines, CSV or plain lines. A bad row is reported, and the rest go on."""
+"""Streams rows out of JSON Lines, CSV, plain lines or a Telegram export. A bad row is reported, and the rest go on."""
 
 import csv
 import json
@@ -9,31 +9,22 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any, Literal, NamedTuple, TextIO
 
+from emoguard.files.columns import OTHER_NAMES, BadRow, Row, make_row, plain_name, text_names
+from emoguard.files.telegram_export import export_cells
 from emoguard.models.errors import InputError
-from emoguard.models.turns import Message, message_from_row
 
-Format = Literal["jsonl", "csv", "lines"]
+Format = Literal["jsonl", "csv", "lines", "telegram"]
 
+MAX_EXPORT_CHARACTERS = 500_000_000
 MAX_LINE_CHARACTERS = 2_000_000
 HEADER_LINES = 20  # a title and blank rows may stand above a header
 
 _SUFFIXES: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _SEPARATORS = ",;\t|"
-_TEXT_COLUMNS = ("text", "turn3", "message")
-_READ_COLUMNS = ("id", "speaker", "context", "turn1", "turn2")
+_EXPORT_ON_ONE_LINE = r'\{[^{\n]*"(?:type": ?"\w+", ?"id": ?\d+, ?"messages|personal_information|chats)": ?[{[]'
+_DOCUMENT = re.compile(rf'\s*(?:\[\s*\{{\s*"|\{{\s*\n\s*"|{_EXPORT_ON_ONE_LINE})')
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what errors="surrogateescape" leaves for a bad byte
 _ENCODING_HELP = "save the file as UTF-8, or name its encoding with --encoding"
-
-
-class Row(NamedTuple):
-    line: int
-    message: Message
-    id: Any = None
-
-
-class BadRow(NamedTuple):
-    line: int
-    reason: str
 
 
 class _Line(NamedTuple):
@@ -47,8 +38,8 @@ def guess_format(name: str, head: str, column: str | None = None) -> Format:
         raise InputError(f"the input looks like UTF-16, or is not text: {_ENCODING_HELP}")
     lines = [line.strip() for line in head.splitlines() if line.strip()][:HEADER_LINES]
     suffix = _SUFFIXES.get(PurePath(name).suffix.lower())
-    if suffix != "csv" and re.match(r'\s*(?:\[\s*\{\s*"|\{\s*\n\s*")', head):
-        raise InputError("the input is one JSON document; give JSON Lines, with one object on each line")
+    if suffix != "csv" and _DOCUMENT.match(head):
+        return "telegram"  # the only whole JSON document that is read; its reader says what to do with another
     if suffix:
         return suffix
     if 2 * sum(bool(re.match(r'\{\s*"', line)) for line in lines) >= max(len(lines), 1):
@@ -64,6 +55,9 @@ def guess_format(name: str, head: str, column: str | None = None) -> Format:
 
 def read_rows(stream: TextIO, form: Format, column: str | None = None) -> Iterator[Row | BadRow]:
     """`stream` is opened with newline="" and errors="surrogateescape". `column` names the one that holds the text."""
+    if form == "telegram":
+        yield from _export_rows(stream)
+        return
     lines = _lines(stream)
     if form == "csv":
         yield from _csv_rows(lines, column)
@@ -72,7 +66,23 @@ def read_rows(stream: TextIO, form: Format, column: str | None = None) -> Iterat
         try:
             if (text := _checked(text)).strip():
                 fields = _json_fields(text) if form == "jsonl" else {column or "text": text.rstrip("\r\n")}
-                yield _row(number, {_name(key): value for key, value in fields.items()}, column)
+                yield make_row(number, {plain_name(key): value for key, value in fields.items()}, column)
+        except InputError as error:
+            yield BadRow(number, str(error))
+
+
+def _export_rows(stream: TextIO) -> Iterator[Row | BadRow]:
+    """The messages are numbered from 1, in place of lines."""
+    blocks, size = [], 0
+    while block := stream.read(MAX_LINE_CHARACTERS):
+        blocks.append(_checked(block))
+        if (size := size + len(block)) > MAX_EXPORT_CHARACTERS:
+            raise InputError(
+                f"the export is past the limit of {MAX_EXPORT_CHARACTERS:,} characters: export fewer chats"
+            )
+    for number, cells in enumerate(export_cells(_json("".join(blocks))), 1):
+        try:
+            yield make_row(number, cells)
         except InputError as error:
             yield BadRow(number, str(error))
 
@@ -104,37 +114,20 @@ def _json(text: str) -> Any:
     try:
         return json.loads(text, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
-        raise InputError(f"not valid JSON: {error.msg}, column {error.colno}") from None
+        place = f"line {error.lineno}, " * ("\n" in text.strip()) + f"column {error.colno}"
+        raise InputError(f"not valid JSON: {error.msg}, {place}") from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply, or holds too long a number") from None
-
-
-def _row(line: int, fields: Mapping[str, Any], column: str | None) -> Row:
-    name = next((name for name in _text_columns(column) if name in fields), None)
-    if name is None:
-        raise InputError(f"the row has no '{column or 'text'}'")
-    context = fields.get("context")
-    if not context and (fields.get("turn1") or fields.get("turn2")):
-        context = [fields.get("turn1"), fields.get("turn2") or ""] if fields.get("turn1") else [fields["turn2"]]
-    message = message_from_row({"text": fields[name], "context": context, "speaker": fields.get("speaker")})
-    return Row(line, message, fields.get("id"))
-
-
-def _text_columns(column: str | None) -> tuple[str, ...]:
-    return (_name(column),) if column else _TEXT_COLUMNS
-
-
-def _name(key: str) -> str:
-    return key.strip().lower()
 
 
 def _header(line: str, column: str | None) -> tuple[str, list[str]] | None:
     """The separator and the names, if the line names a column of text."""
     for separator in _SEPARATORS:
         names = [
-            _name(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            plain_name(cell)
+            for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True), [])
         ]
-        if set(names) & set(_text_columns(column)):
+        if set(names) & set(text_names(column)):
             return separator, names
     return None
 
@@ -147,22 +140,21 @@ def _csv_rows(lines: Iterator[_Line], column: str | None) -> Iterator[Row | BadR
             "with --column, or use --input lines for a file with no header"
         )
     separator, names = header
-    for name in (*_text_columns(column), *_READ_COLUMNS):
+    for name in (*text_names(column), *OTHER_NAMES):
         if names.count(name) > 1:
             raise InputError(f"the header has more than one column named '{name}'")
     for number, cells in _records(lines, separator):
         try:
             if cells is None:
                 raise InputError("a quote is out of place or never closed, or a cell is too long")
-            if not _checked("".join(cells)).strip() or [_name(cell) for cell in cells] == names:
+            if not _checked("".join(cells)).strip() or [plain_name(cell) for cell in cells] == names:
                 continue
             if "".join(cells[len(names) :]).strip():
                 raise InputError(f"{len(cells)} cells under {len(names)} columns: quote text that holds {separator!r}")
             fields: dict[str, Any] = dict(zip(names, cells, strict=False))
             if context := fields.get("context", "").strip():
                 fields["context"] = _json(context) if re.match(r'\[\s*["{\]]', context) else [context]
-            given = {name: value for name, value in fields.items() if value or name in _text_columns(column)}
-            yield _row(number, given, column)
+            yield make_row(number, fields, column)
         except InputError as error:
             yield BadRow(number, str(error))
 

@@ -1,0 +1,1 @@
+"""Runs a `transformers` classifier in place of the network."""
