@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from emoguard.models.errors import InputError
+from emoguard.models.normaliser import plain
 from emoguard.models.turns import Message, message_from_row
 
 TEXT_NAMES = ("text", "turn3", "message")
@@ -38,7 +39,7 @@ class BadRow(NamedTuple):
 @lru_cache(maxsize=256)
 def plain_name(key: str) -> str:
     """`Ticket ID`, `ticket_id` and `ticketId` are one name."""
-    return re.sub(r"[\s_-]", "", key.lower())
+    return re.sub(r"[\s_.-]", "", plain(key).lower())
 
 
 def text_names(column: str | None) -> tuple[str, ...]:

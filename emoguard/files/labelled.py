@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from emoguard.files.columns import Row
+from emoguard.files.columns import Row, plain_name
 from emoguard.models.errors import InputError
 from emoguard.models.labels import EMOTIONS, LABELS, Emotion, Label
 
@@ -30,7 +30,7 @@ class Labelled(NamedTuple):
 
 def labelled(row: Row) -> Labelled | None:
     """None where the label is left blank. No error quotes a cell: in a shifted row, it could be the message."""
-    name = str(row.fields.get("label", "")).strip().lower()
+    name = plain_name(str(row.fields.get("label", "")))
     if not name:
         return None
     if name not in _LABEL_NAMES:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, MutableMapping
 
 from emoguard.conversation import Conversation, Person, Role, Sent
 from emoguard.files.columns import Row, plain_name
+from emoguard.models.normaliser import plain
 
 ROLES: dict[str, Role] = {
     **dict.fromkeys(("user", "customer", "client", "visitor", "enduser", "human"), "user"),
@@ -27,11 +28,11 @@ def role_of(row: Row, staff: Collection[str] = ()) -> Role:
 
 def author_of(row: Row) -> str:
     """The role is part of it: some logs put the user's name on the bot's turns too."""
-    return "/".join(str(row.fields[key]) for key in ("role", "speaker") if key in row.fields)
+    return "/".join(plain_name(str(row.fields[key])) for key in ("role", "speaker") if key in row.fields)
 
 
 def conversation_of(row: Row) -> str | None:
-    return str(row.fields["conversation"]).strip() if "conversation" in row.fields else None
+    return plain(str(row.fields.get("conversation", ""))).strip() or None
 
 
 def threaded(

@@ -60,7 +60,7 @@ def _seconds(line: int, stamp: str, day_first: bool) -> float:
         if _NUMBER.fullmatch(stamp) and len(stamp) != len("YYYYMMDD"):
             number = float(stamp.replace(",", "."))
             if int(number) in _SPREADSHEET_DAYS:
-                return (number - _SPREADSHEET_1970) * 86_400
+                return round((number - _SPREADSHEET_1970) * 86_400)
             return datetime.fromtimestamp(number / 1000 if number > _YEAR_5000 else number, UTC).timestamp()
         when = parser.parse(stamp, dayfirst=day_first and _YEAR_LAST.match(stamp) is not None)
         return when.replace(tzinfo=when.tzinfo or UTC).timestamp()

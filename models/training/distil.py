@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from tqdm import tqdm
 
-from emoguard.models.labels import OTHERS_COLUMN, Floats
+from emoguard.models.labels import COLUMNS, OTHERS_COLUMN, Floats
 from emoguard.models.network import probabilities
 from emoguard.models.normaliser import plain, spell_out
 from emoguard.models.training.data import Corpus, Example
@@ -23,6 +23,7 @@ from emoguard.models.turns import Message
 SHARD_ROWS = 8192
 STATE_SIZE = 48
 LABEL_SHARE = 0.7  # of a target, where there is a label; the rest is the teacher's answer
+RATED_SHARE = 0.4  # the same for GoEmotions' labels, on which its raters often differ
 LONGEST_CHARACTERS = 320
 
 _ROOMS = ("irc_ubuntu", "gitter_fcc")  # where the turns before one are mostly strangers' talk
@@ -68,7 +69,8 @@ def make_lessons(
     order = [*range(len(examples)), *twins]  # -1 is the row of NaN just added
     examples += unread
     labels, guesses, states = np.stack([example.target for example in examples]), guesses[order], states[order]
-    blend = LABEL_SHARE * labels + (1 - LABEL_SHARE) * np.where(np.isnan(guesses), labels, guesses)
+    share = np.where(np.arange(labels.shape[1]) < COLUMNS, LABEL_SHARE, RATED_SHARE).astype(np.float32)
+    blend = share * labels + (1 - share) * np.where(np.isnan(guesses), labels, guesses)
     targets = np.where(np.isnan(labels), guesses, blend)
 
     labelled = ~np.isnan(labels[:, OTHERS_COLUMN])

@@ -12,7 +12,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from emoguard.models.errors import InputError
-from emoguard.models.labels import HEATED_COLUMN, LABEL_COLUMNS
+from emoguard.models.labels import EMOTION_COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, RATED_COLUMNS
 
 Step = TypeVar("Step")
 
@@ -31,6 +31,10 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Write to the path that this yields; it takes the place of `path` only once it is whole."""
@@ -40,12 +44,13 @@ def replacing(path: Path) -> Iterator[Path]:
     partial.replace(path)
 
 
-def label_loss(logits: Tensor, target: Tensor) -> Tensor:
+def label_loss(logits: Tensor, target: Tensor, rated_weight: float = 0.5) -> Tensor:
     """Each row's cross-entropy over the answers that are known. Unknown ones are NaN in `target`."""
     known, target, logits = ~target.isnan(), target.nan_to_num(), logits.float()
     classes = functional.cross_entropy(logits[:, LABEL_COLUMNS], target[:, LABEL_COLUMNS], reduction="none")
     flags = functional.binary_cross_entropy_with_logits(logits, target, reduction="none") * known
-    return classes + flags[:, HEATED_COLUMN] + 0.5 * flags[:, HEATED_COLUMN + 1 :].sum(1)
+    emotions = 0.5 * flags[:, EMOTION_COLUMNS].sum(1) + rated_weight * flags[:, RATED_COLUMNS].sum(1)
+    return classes + flags[:, HEATED_COLUMN] + emotions
 
 
 def fit(

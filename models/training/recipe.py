@@ -66,12 +66,11 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
 
 
 def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
-    """A pass over GoEmotions, one over all the chat, and one over real chat. GoEmotions is mixed in, lest it fade."""
+    """A pass over GoEmotions, one over all labelled chat, and one over the data folder's. GoEmotions is mixed in."""
     torch.manual_seed(0)
     teacher, sample = Teacher(recipe.teacher), random.Random(0).sample
     teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
-    real = [example for example in corpus.chat if example.source != "written"]
-    passes = [corpus.chat + corpus.written + corpus.relabelled, real]
+    passes = [corpus.chat + corpus.written + corpus.relabelled, corpus.chat]
     teacher.learn(
         [rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt"
     )

@@ -17,11 +17,12 @@ from emoguard.models.reader import batches, stack
 from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.augment import Augmenter
 from emoguard.models.training.distil import Lessons
-from emoguard.models.training.loop import best_device, fit, label_loss
+from emoguard.models.training.loop import best_device, fit, label_loss, mixed_precision
 
 BATCH_ROWS = 128
 LABELLED_REPEATS = 2  # in each epoch
 STATE_WEIGHT = 0.5  # of matching the teacher's hidden state, beside its answers
+RATED_WEIGHT = 1.0  # of the outputs in the style of GoEmotions
 RATE, TOKEN_RATE = 3e-3, 1.5e-3
 DROPOUT = 0.15
 
@@ -64,10 +65,11 @@ def train_student(student: Student, lessons: Lessons, tokenizer: Tokenizer, epoc
 
     def loss_of(step: Step) -> Tensor:
         rows, text, context = (torch.from_numpy(array).to(device, torch.long) for array in step)
-        logits, guess = student(text, context)
+        with mixed_precision(device):
+            logits, guess = student(text, context)
         state = states[rows]
         mismatch = ((guess - state.nan_to_num()) * ~state.isnan()).square().mean(1)
-        return torch.sum(label_loss(logits, targets[rows]) + STATE_WEIGHT * mismatch) / BATCH_ROWS
+        return torch.sum(label_loss(logits, targets[rows], RATED_WEIGHT) + STATE_WEIGHT * mismatch) / BATCH_ROWS
 
     by_token = [student.corrections, student.sentiment]
     shared = [p for p in student.parameters() if p.requires_grad and all(p is not table for table in by_token)]

@@ -13,7 +13,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from emoguard.models.labels import TRAINING_COLUMNS, Floats
 from emoguard.models.training.data import Example
-from emoguard.models.training.loop import best_device, fast_dtype, fit, label_loss
+from emoguard.models.training.loop import best_device, fast_dtype, fit, label_loss, mixed_precision
 from emoguard.models.transformer.inputs import encode_turns, like_lengths, padded
 from emoguard.models.transformer.outputs import TEACHER_LABELS
 from emoguard.models.turns import Message
@@ -45,11 +45,10 @@ class Teacher:
             rows = encode_turns(self.tokenizer, [example.message for example in examples])
             batches = [([rows[i] for i in batch], [examples[i].target for i in batch]) for batch in like_lengths(rows)]
             steps += shuffler.sample(batches, len(batches))
-        dtype = fast_dtype(self.device)
 
         def loss_of(step: tuple[list[list[int]], list[Floats]]) -> Tensor:
             rows, targets = step
-            with torch.autocast(self.device.type, dtype, enabled=dtype != torch.float32):
+            with mixed_precision(self.device):
                 logits = self.model(**padded(self.tokenizer, rows, self.device)).logits
             return label_loss(logits, torch.from_numpy(np.stack(targets)).to(self.device)).mean()
 
