@@ -5,17 +5,13 @@ python benchmarks/core.py [--rows DATA/dev/chat.jsonl] [--device cuda]
 
 import argparse
 import json
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-import psutil
-from measure import chat_texts, long_texts, machine, milliseconds
+from measure import chat_texts, command, long_texts, machine, milliseconds
 from peer import Peer
 
 from emoguard import Guard, Scorer
@@ -36,18 +32,6 @@ def side_by_side(title: str, calls: dict[str, Callable[[Any], object]], inputs: 
     for name, spent in times.items():
         ratio = mean(times[PEERS[0]]) / mean(spent)
         print(f"  {name:32} mean {mean(spent):8.3f}  median {median(spent):8.3f}  {ratio:5.1f} times roberta-base")
-
-
-def command(*args: str) -> tuple[float, float]:
-    """The seconds and the peak resident MB of a new process."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen([sys.executable, "-m", "emoguard", *args], stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.005)
-    if process.returncode > 1:
-        sys.exit(f"emoguard {args[0]} failed")
-    return time.perf_counter() - start, peak / 1e6
 
 
 def library(rows: list[Row], device: Any) -> None:

@@ -2,6 +2,8 @@
 
 import platform
 import random
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -34,6 +36,18 @@ def milliseconds(call: Callable[[T], object], inputs: Iterable[T]) -> list[float
         call(value)
         times.append(1000 * (time.perf_counter() - start))
     return times
+
+
+def command(*args: str) -> tuple[float, float]:
+    """The seconds and the peak resident MB of a new process."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen([sys.executable, "-m", "emoguard", *args], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+    if process.returncode > 1:
+        sys.exit(f"emoguard {args[0]} failed")
+    return time.perf_counter() - start, peak / 1e6
 
 
 def resident_mb(pid: int | None = None) -> float:

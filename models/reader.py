@@ -15,8 +15,9 @@ from emoguard.models.turns import Message
 
 Input = tuple[list[int], list[int]]  # the ids of a passage and of its context
 
-# Every passage is another chance of a false alarm, so the odds of an emotion are divided by passages ** this.
-LENGTH_DISCOUNT = 0.5
+# Every passage is another chance of a false alarm, so the odds of an emotion are divided by
+# (passages / USUAL_PASSAGES) ** LENGTH_DISCOUNT.
+USUAL_PASSAGES, LENGTH_DISCOUNT = 6, 0.85
 
 
 class Reader:
@@ -72,7 +73,7 @@ def combined(passages: Floats) -> Floats:
     """One row for a whole message: the classes of its strongest passage, and the highest of each other answer."""
     row: Floats = passages[0]
     if len(passages) > 1:
-        discount = len(passages) ** LENGTH_DISCOUNT
+        discount = max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
         row = passages.max(axis=0)
         row /= row + (1 - row) * discount
         classes = passages[(passages[:, HEATED_COLUMN] - passages[:, OTHERS_COLUMN]).argmax(), LABEL_COLUMNS].copy()

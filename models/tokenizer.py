@@ -49,17 +49,16 @@ class Tokenizer:
         return ids or [START]
 
     def passages(self, text: str) -> list[list[int]]:
-        """The whole text as network inputs: one for a short text, and runs of whole sentences for a long one."""
+        """The whole text as network inputs: its opening and, if that is not all of it, each sentence on its own.
+
+        Among calm sentences, a short insult would be watered down.
+        """
         ids = self.encode(text)
-        if len(ids) <= WINDOW_TOKENS:
-            return [[START, *ids]] if ids else []
-        passages = [[START]]
-        for sentence in map(self.encode, dict.fromkeys(_SENTENCE_END.split(text))):
-            for at in range(0, max(len(sentence) - OVERLAP_TOKENS, 1), PASSAGE_TOKENS - OVERLAP_TOKENS):
-                part = sentence[at : at + PASSAGE_TOKENS]
-                if len(passages[-1]) - 1 + len(part) > PASSAGE_TOKENS:
-                    passages.append([START])
-                passages[-1] += part
+        passages = [[START, *ids[:WINDOW_TOKENS]]] if ids else []
+        if len(ids) > WINDOW_TOKENS:
+            for sentence in filter(None, map(self.encode, dict.fromkeys(_SENTENCE_END.split(text)))):
+                starts = range(0, max(len(sentence) - OVERLAP_TOKENS, 1), PASSAGE_TOKENS - OVERLAP_TOKENS)
+                passages += [[START, *sentence[at : at + PASSAGE_TOKENS]] for at in starts]
         return passages
 
     def _chunk(self, chunk: str) -> tuple[int, ...]:

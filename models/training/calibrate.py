@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import precision_recall_curve
+from sklearn.metrics import average_precision_score, precision_recall_curve
 from torch import Tensor
 from torch.nn import functional
 
@@ -27,6 +27,10 @@ from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.data import Example
 
 FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
+EMOTIONAL_WEIGHT = 1.5  # of a row in fitting the classes: F1 is best where a little under even odds is a yes
+# A head takes as much of its chat-style output as costs it no more than SLACK of average precision on GoEmotions,
+# whose labels are people's.
+OWN_SHARES, SLACK = (0.5, 0.4, 0.3, 0.2, 0.1, 0.0), 0.003
 ANGRY_COLUMN = LABELS.index("angry")
 
 
@@ -43,13 +47,21 @@ def calibrate(
     scale, bias[LABEL_COLUMNS] = _class_scaling(logits[: len(chat), LABEL_COLUMNS], labels[:, LABEL_COLUMNS])
     weight[LABEL_COLUMNS, LABEL_COLUMNS] = scale * torch.eye(len(LABELS))
 
-    def platt(column: int, inputs: list[int], truth: Floats) -> None:
-        fitted = LogisticRegression().fit(logits[: len(truth), inputs].numpy(), truth, shares[: len(truth)])
-        weight[column, inputs], bias[column] = torch.tensor(fitted.coef_[0]).float(), float(fitted.intercept_[0])
+    def platt(column: int, mix: Tensor, truth: Floats) -> None:
+        fitted = LogisticRegression().fit((logits[: len(truth)] @ mix)[:, None].numpy(), truth, shares[: len(truth)])
+        weight[column], bias[column] = float(fitted.coef_[0, 0]) * mix, float(fitted.intercept_[0])
 
-    platt(HEATED_COLUMN, [HEATED_COLUMN], labels[:, HEATED_COLUMN])
+    only = torch.eye(TRAINING_COLUMNS)
+    platt(HEATED_COLUMN, only[HEATED_COLUMN], labels[:, HEATED_COLUMN])
     for at, truth in enumerate(emotions.T):
-        platt(EMOTION_COLUMNS.start + at, [EMOTION_COLUMNS.start + at, RATED_COLUMNS.start + at], truth)
+        own, theirs = only[EMOTION_COLUMNS.start + at], only[RATED_COLUMNS.start + at]
+        mixes = [torch.lerp(theirs, own, share) for share in OWN_SHARES]
+        fits = [average_precision_score(truth[len(chat) :], logits[len(chat) :] @ mix) for mix in mixes]
+        platt(
+            EMOTION_COLUMNS.start + at,
+            next(m for m, fit in zip(mixes, fits, strict=True) if fit >= max(fits) - SLACK),
+            truth,
+        )
 
     found = probabilities(network.calibration(logits)).numpy()
     heated = found[: len(chat), HEATED_COLUMN]
@@ -75,9 +87,10 @@ def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, e
 def _class_scaling(logits: Tensor, truth: Floats) -> tuple[Tensor, Tensor]:
     scale, bias = torch.ones(1, requires_grad=True), torch.zeros(len(LABELS), requires_grad=True)
     optimiser = torch.optim.Adam([scale, bias], 0.02)
+    weights = torch.tensor([1.0 if label == "others" else EMOTIONAL_WEIGHT for label in LABELS])
     for _ in range(300):
         optimiser.zero_grad()
-        torch.autograd.backward(functional.cross_entropy(logits * scale + bias, torch.from_numpy(truth)))
+        torch.autograd.backward(functional.cross_entropy(logits * scale + bias, torch.from_numpy(truth), weights))
         optimiser.step()
     return scale.detach(), bias.detach()
 

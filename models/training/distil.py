@@ -1,7 +1,7 @@
 """Chooses the text that the teacher labels, and turns its answers into the student's lessons."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from tqdm import tqdm
 
-from emoguard.models.labels import COLUMNS, OTHERS_COLUMN, Floats
+from emoguard.models.labels import COLUMNS, EMOTIONS, OTHERS_COLUMN, RATED_COLUMNS, Floats
 from emoguard.models.network import probabilities
 from emoguard.models.normaliser import plain, spell_out
 from emoguard.models.training.data import Corpus, Example
@@ -36,6 +36,7 @@ class Lessons:
     targets: Floats
     states: Floats  # the teacher's hidden state, reduced; NaN where it has not read the row
     labelled: list[bool]  # has a chat label of its own
+    rated: list[bool]  # has GoEmotions' labels
 
 
 def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
@@ -54,14 +55,21 @@ def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
 
 
 def make_lessons(
-    groups: Sequence[Sequence[Example]], unread: Sequence[Example], teacher: Teacher, cache: Path
+    groups: Sequence[Sequence[Example]],
+    unread: Sequence[Example],
+    teacher: Teacher,
+    cache: Path,
+    ratings: Mapping[str, Floats] | None = None,
 ) -> Lessons:
-    """The teacher reads `groups`; `unread` rows keep just their labels. A labelled row outranks its unlabelled twin."""
-    shards = [group[at : at + SHARD_ROWS] for group in groups for at in range(0, len(group), SHARD_ROWS)]
-    answers = [read_shard(shard, teacher, cache) for shard in tqdm(shards, "teacher labels", unit="shard")]
-    guesses = probabilities(torch.from_numpy(np.vstack([logits for logits, _ in answers]))).numpy()
-    states = reduced(np.vstack([states for _, states in answers]).astype(np.float32), STATE_SIZE)
-    examples = [example for shard in shards for example in shard]
+    """The teacher reads `groups`; `unread` rows keep just their labels. A labelled row outranks its unlabelled twin.
+
+    `ratings` are GoEmotions-style answers by text. They take the place of all the teacher's own.
+    """
+    examples, guesses, states = read_groups(groups, teacher, cache)
+    if ratings is not None:
+        unknown = np.full(len(EMOTIONS), np.nan)
+        guesses[:, RATED_COLUMNS] = [ratings.get(example.message.text, unknown) for example in examples]
+    states = reduced(states.astype(np.float32), STATE_SIZE)
 
     rows = {example.message.text: at for at, example in enumerate(examples)}
     twins = [rows.get(example.message.text, -1) for example in unread]
@@ -76,7 +84,19 @@ def make_lessons(
     labelled = ~np.isnan(labels[:, OTHERS_COLUMN])
     settled = {example.message.text for example, known in zip(examples, labelled, strict=True) if known}
     kept = [at for at, example in enumerate(examples) if labelled[at] or example.message.text not in settled]
-    return Lessons([examples[at].message for at in kept], targets[kept], states[kept], labelled[kept].tolist())
+    rated = ~np.isnan(labels[kept, RATED_COLUMNS.start])
+    messages = [examples[at].message for at in kept]
+    return Lessons(messages, targets[kept], states[kept], labelled[kept].tolist(), rated.tolist())
+
+
+def read_groups(
+    groups: Sequence[Sequence[Example]], teacher: Teacher, cache: Path
+) -> tuple[list[Example], Floats, Floats]:
+    """The examples in one list, with the teacher's probabilities and hidden states."""
+    shards = [group[at : at + SHARD_ROWS] for group in groups for at in range(0, len(group), SHARD_ROWS)]
+    answers = [read_shard(shard, teacher, cache) for shard in tqdm(shards, cache.name, unit="shard")]
+    logits, states = (np.vstack(part) for part in zip(*answers, strict=True))
+    return [example for shard in shards for example in shard], probabilities(torch.from_numpy(logits)).numpy(), states
 
 
 def read_shard(shard: Sequence[Example], teacher: Teacher, cache: Path) -> tuple[Floats, Floats]:

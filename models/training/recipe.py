@@ -1,8 +1,10 @@
 """From a data folder to a model folder, stage by stage. Each stage keeps its work, so a rerun goes on from there."""
 
+import math
 import random
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,17 +12,25 @@ import torch
 from sklearn.metrics import average_precision_score, f1_score
 
 from emoguard.models.folder import TABLES, ModelFolder, write_folder
-from emoguard.models.labels import COLUMNS, EMOTION_COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, RATED_COLUMNS
+from emoguard.models.labels import (
+    COLUMNS,
+    EMOTION_COLUMNS,
+    HEATED_COLUMN,
+    LABEL_COLUMNS,
+    OTHERS_COLUMN,
+    RATED_COLUMNS,
+    Floats,
+)
 from emoguard.models.network import Sizes
 from emoguard.models.reader import Reader
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.training.calibrate import calibrate
 from emoguard.models.training.data import Corpus, Example
-from emoguard.models.training.distil import choose_unlabelled, make_lessons
+from emoguard.models.training.distil import choose_unlabelled, make_lessons, read_groups
 from emoguard.models.training.export import export
 from emoguard.models.training.loop import replacing
 from emoguard.models.training.sswe import train_sswe
-from emoguard.models.training.student import Student, train_student
+from emoguard.models.training.student import BROAD, FOCUSED, Student, train_student
 from emoguard.models.training.teacher import Teacher
 from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 
@@ -33,24 +43,26 @@ class Recipe:
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_vectors: str | None = None
     unlabelled_turns: int = 147_456
-    epochs: int = 12
+    epochs: int = 8  # of the student's first stage; the second has three quarters as many
 
 
 def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
-    teacher = train_teacher(corpus, work, recipe)
+    teacher, ratings = train_teacher(corpus, work, recipe)
     unlabelled = choose_unlabelled(corpus, recipe.unlabelled_turns)
     groups = [unlabelled, corpus.rated, corpus.chat, corpus.written]
-    lessons = make_lessons(groups, corpus.relabelled + corpus.corrections, teacher, work / "teacher-labels")
+    lessons = partial(make_lessons, groups, corpus.relabelled + corpus.corrections, teacher, work / "teacher-labels")
+    broad, focused = lessons(), lessons(ratings)
 
     tokenizer = build_tokenizer([*corpus.chat, *corpus.written, *corpus.rated, *corpus.unlabelled], recipe.vectors)
     if not (descriptions := work / "descriptions.npy").exists():
-        with replacing(descriptions) as partial:
-            np.save(partial, describe_tokens(tokenizer, recipe.vectors, recipe.word_vectors, teacher))
+        with replacing(descriptions) as unfinished:
+            np.save(unfinished, describe_tokens(tokenizer, recipe.vectors, recipe.word_vectors, teacher))
     sizes = Sizes()
     sswe = train_sswe(corpus, tokenizer, sizes.sentiment, work / "sswe.pt")
     torch.manual_seed(0)
-    student = Student(sizes, np.load(descriptions), sswe, lessons.states.shape[1])
-    train_student(student, lessons, tokenizer, recipe.epochs, work / "student.pt")
+    student = Student(sizes, np.load(descriptions), sswe, broad.states.shape[1])
+    train_student(student, broad, tokenizer, BROAD, recipe.epochs, work / "student-broad.pt")
+    train_student(student, focused, tokenizer, FOCUSED, math.ceil(0.75 * recipe.epochs), work / "student-focused.pt")
 
     with torch.no_grad():
         vectors = student.vectors(torch.arange(len(tokenizer.tokens)))
@@ -65,17 +77,22 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
     return model
 
 
-def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
-    """A pass over GoEmotions, one over all labelled chat, and one over the data folder's. GoEmotions is mixed in."""
+def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> tuple[Teacher, dict[str, Floats]]:
+    """A pass over GoEmotions, one over all labelled chat, and one over the data folder's.
+
+    Chat costs it 8 points on GoEmotions, even with some mixed in, so it gives its ratings in that style first.
+    """
     torch.manual_seed(0)
     teacher, sample = Teacher(recipe.teacher), random.Random(0).sample
     teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
+    examples, found, _ = read_groups([corpus.rated, corpus.written], teacher, work / "rater-labels")
+    ratings = {example.message.text: row for example, row in zip(examples, found[:, RATED_COLUMNS], strict=True)}
     passes = [corpus.chat + corpus.written + corpus.relabelled, corpus.chat]
     teacher.learn(
         [rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt"
     )
     teacher.save(work / "teacher")
-    return teacher
+    return teacher, ratings
 
 
 def _scores(model: ModelFolder, chat: list[Example], rated: list[Example]) -> dict[str, float]:

@@ -61,7 +61,8 @@ def test_any_text_has_valid_ids(tokenizer, text):
 def test_passages_leave_out_no_word(tokenizer, filler, at):
     passages = tokenizer.passages(" ".join([*filler[:at], "idiot", *filler[at:]]))
     assert any(tokenizer.encode("idiot")[0] in passage for passage in passages)
-    assert max(map(len, passages)) <= 1 + (WINDOW_TOKENS if len(passages) == 1 else PASSAGE_TOKENS)
+    assert len(passages[0]) <= 1 + WINDOW_TOKENS
+    assert all(len(passage) <= 1 + PASSAGE_TOKENS for passage in passages[1:])
 
 
 def turns(*speakers):

@@ -1,6 +1,5 @@
 """What only the Redis store does: its format, its keys, and outages."""
 
-import argparse
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,8 +8,7 @@ import pytest
 from stores.redis_server import wait_until
 
 from emoguard import Guard, InputError, RedisStore, StoreError, fault_counts
-from emoguard.cli import main, telegram
-from emoguard.cli.options import guard_from
+from emoguard.cli import main
 from emoguard.store import StillDownError
 
 ANGRY = "you are a useless idiot"
@@ -161,9 +159,9 @@ def test_commands_for_trying_things_out_never_touch_redis(redis_server, monkeypa
 
 def test_the_telegram_command_shares_its_conversations(guard, redis_server, monkeypatch):
     monkeypatch.setenv("EMOGUARD_REDIS_URL", f"{redis_server.url}?socket_timeout=30")
-    parser = argparse.ArgumentParser()
-    telegram.add_to(parser.add_subparsers())
-    guard_from(parser.parse_args(["telegram"])).observe(ANGRY, "c")
+    monkeypatch.setenv("EMOGUARD_TELEGRAM_TOKEN", "123456:" + "a" * 35)
+    monkeypatch.setattr("emoguard.adapters.telegram.bot.running.poll", lambda given, _: given.observe(ANGRY, "c"))
+    assert main(["telegram"]) == 0
     assert guard.mood("c").streak == 1
 
 
