@@ -9,6 +9,7 @@ from pathlib import Path
 import bigru
 import mining
 import ss_lstm
+from sklearn.decomposition import PCA
 
 from emoguard.models.folder import DEFAULT_MODEL, read_folder
 from emoguard.models.network import Sizes
@@ -40,7 +41,9 @@ def main() -> None:
     if "ss-lstm" in parts:
         sswe = train_sswe(corpus, tokenizer, Sizes().sentiment, args.work / "sswe.pt")
         show(ss_lstm.cosines(tokenizer, semantic, sswe))
-        show(ss_lstm.comparison(corpus, tokenizer, semantic, sswe / sswe.std()))
+        # Polarity takes nearly all of SSWE's variance, and frozen vectors cannot be rescaled by training.
+        whitened = PCA(whiten=True).fit_transform(sswe)
+        show(ss_lstm.comparison(corpus, tokenizer, semantic, whitened))
     if "bigru" in parts:
         show(bigru.comparison(corpus, tokenizer, semantic))
     if "mining" in parts:

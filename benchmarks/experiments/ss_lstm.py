@@ -44,8 +44,8 @@ def cosines(tokenizer: Tokenizer, semantic: np.ndarray, sswe: np.ndarray) -> lis
 
 def comparison(corpus: Corpus, tokenizer: Tokenizer, semantic: np.ndarray, sswe: np.ndarray) -> list[list[str]]:
     dev = corpus.split("dev/chat")
-    shipped = [LABELS.index(reading.label) for reading in Scorer().read_many(example.message for example in dev)]
     results = [*_classic(corpus.chat, dev), *_neural(corpus.chat, dev, tokenizer, semantic, sswe)]
+    shipped = [LABELS.index(reading.label) for reading in Scorer().read_many(example.message for example in dev)]
     results.append(("The shipped model", "", np.array(shipped)))
     gold, blind = _classes(dev), next(found for name, _, found in results if name == BLIND)
     rows = [["Model", "Mean F1", *LABELS[:OTHERS_COLUMN], "McNemar p", "Published"]]

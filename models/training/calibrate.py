@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import average_precision_score, precision_recall_curve
+from sklearn.metrics import precision_recall_curve
 from torch import Tensor
 from torch.nn import functional
 
@@ -28,9 +28,7 @@ from emoguard.models.training.data import Example
 
 FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
 EMOTIONAL_WEIGHT = 1.5  # of a row in fitting the classes: F1 is best where a little under even odds is a yes
-# A head takes as much of its chat-style output as costs it no more than SLACK of average precision on GoEmotions,
-# whose labels are people's.
-OWN_SHARES, SLACK = (0.5, 0.4, 0.3, 0.2, 0.1, 0.0), 0.003
+CHAT_SHARE = 0.35  # of each head; the rest is its output in the style of GoEmotions, whose labels are people's
 ANGRY_COLUMN = LABELS.index("angry")
 
 
@@ -54,14 +52,8 @@ def calibrate(
     only = torch.eye(TRAINING_COLUMNS)
     platt(HEATED_COLUMN, only[HEATED_COLUMN], labels[:, HEATED_COLUMN])
     for at, truth in enumerate(emotions.T):
-        own, theirs = only[EMOTION_COLUMNS.start + at], only[RATED_COLUMNS.start + at]
-        mixes = [torch.lerp(theirs, own, share) for share in OWN_SHARES]
-        fits = [average_precision_score(truth[len(chat) :], logits[len(chat) :] @ mix) for mix in mixes]
-        platt(
-            EMOTION_COLUMNS.start + at,
-            next(m for m, fit in zip(mixes, fits, strict=True) if fit >= max(fits) - SLACK),
-            truth,
-        )
+        column = EMOTION_COLUMNS.start + at
+        platt(column, torch.lerp(only[RATED_COLUMNS.start + at], only[column], CHAT_SHARE), truth)
 
     found = probabilities(network.calibration(logits)).numpy()
     heated = found[: len(chat), HEATED_COLUMN]
