@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from emoguard import Scorer
 from emoguard.analysis.mining import EMOTIONAL, Candidate, Miner
@@ -21,7 +21,7 @@ def on_labelled_turns(corpus: Corpus, model: ModelFolder) -> list[list[str]]:
     """The dev chat, judged by its labels."""
     dev = corpus.split("dev/chat")
     miner = Miner(model, _seeds(corpus), [Row(at, example.message, {}) for at, example in enumerate(dev)])
-    labels = [_label(example) for example in dev]
+    labels = dict(enumerate(map(_label, dev)))
     return [HEADER, *_rows("similar", miner.similar(), labels), *_rows("negatives", miner.negatives(), labels)]
 
 
@@ -35,7 +35,15 @@ def on_a_log(corpus: Corpus, model: ModelFolder) -> list[list[str]]:
                 log.append(Row(len(log), Message(turn["text"]), fields))
     labels = [reading.label for reading in Scorer().read_many(row.message for row in log)]
     miner = Miner(model, _seeds(corpus), log)
-    return [HEADER, *_rows("similar", miner.similar(), labels), *_rows("replies", miner.drawing_replies(log), labels)]
+    similar = miner.similar()
+    rest = dict(enumerate(labels))  # replies add to what `similar` finds, so they are set against a sample of the rest
+    for candidate in similar:
+        del rest[candidate.row.line]
+    return [
+        HEADER,
+        *_rows("similar", similar, dict(enumerate(labels))),
+        *_rows("replies", miner.drawing_replies(log), rest),
+    ]
 
 
 def _label(example: Example) -> Label:
@@ -47,12 +55,12 @@ def _seeds(corpus: Corpus) -> dict[Label, list[str]]:
     return {label: random.Random(0).sample(found, SEEDS) for label, found in texts.items()}
 
 
-def _rows(method: str, candidates: Sequence[Candidate], labels: Sequence[Label]) -> list[list[str]]:
+def _rows(method: str, candidates: Sequence[Candidate], labels: Mapping[int, Label]) -> list[list[str]]:
     """A random sample needs 1 / its share of rows labelled for each one found."""
     rows = []
     for label in LABELS:
         if hits := [labels[c.row.line] == label for c in candidates if c.label == label]:
-            right, usual = sum(hits) / len(hits), labels.count(label) / len(labels)
+            right, usual = sum(hits) / len(hits), list(labels.values()).count(label) / len(labels)
             saved = f"{1 - usual / right:.0%}" if right else "none"
             rows.append([method, label, f"{len(hits):,}", f"{right:.0%}", f"{usual:.1%}", saved])
     return rows

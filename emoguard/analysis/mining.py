@@ -18,10 +18,12 @@ from emoguard.models.language import EnglishCheck
 from emoguard.models.normaliser import plain, words
 
 EMOTIONAL = LABELS[:OTHERS_COLUMN]
-CLOSE = 0.7  # the cosine from which a turn is like a seed
+CLOSE = 0.6  # the cosine from which a turn is like a class's seeds
+MARGIN = 0.15  # a negative is this much further away
+SEEDS_FOR_EACH_NEIGHBOUR = 50  # of many seeds, the nearest few count, as a lone one may be odd
 LONGEST_WORDS = 40
 COMMON_REPLIES = 20  # for each class
-TELLING = 3  # a reply counts if it follows a class's turns this many times as often as it follows any turn
+TELLING = 0.4  # a reply counts if this share of the different turns that drew it are of the class
 
 _GLAD = {"<smile>", "<joy>", "<laugh>", "<love>", "<party>"}
 _UNHAPPY = {"<sad>", "<cry>", "<heartbreak>", "<angry>", "<annoyed>", "<curse>"}
@@ -57,8 +59,8 @@ class Miner:
         parts = [np.empty((0, len(targets)), np.float32)]
         for chunk in chunks(self._rows, "comparing"):
             found = _unit(embed([row.message.text for row in chunk]) - centre)
-            parts.append(np.stack([(found @ target).max(1) for target in targets], 1))
-        self._closeness = np.vstack(parts)  # of each row to its nearest seed in each class
+            parts.append(np.stack([_nearest(found @ target) for target in targets], 1))
+        self._closeness = np.vstack(parts)  # of each row to its nearest seeds in each class
 
     def similar(self, close: float = CLOSE) -> list[Candidate]:
         """Turns close to a seed, less the long ones and those with an emoticon of the opposite feeling."""
@@ -73,17 +75,12 @@ class Miner:
         """Other turns that drew one of the commonest replies to a class's turns: its seeds, and those close to them."""
         classes = {self._gists[c.row.line]: c.label for c in self.similar(close)}
         classes |= {gist(text): label for label, texts in self._seeds.items() for text in texts}
-        drew = [(self._gists[row.line], reply) for row, reply in _replies(log) if row.line in self._gists]
+        drew = sorted({(self._gists[row.line], reply) for row, reply in _replies(log) if row.line in self._gists})
         overall = Counter(reply for _, reply in drew)
         telling: dict[str, tuple[float, Label]] = {}
         for label in self._seeds:
             counts = Counter(reply for turn, reply in drew if classes.get(turn) == label)
-            usual = counts.total() / max(len(drew), 1)
-            common = [
-                reply
-                for reply, n in counts.most_common()
-                if n >= 2 and n / overall[reply] >= min(TELLING * usual, (1 + usual) / 2)
-            ]
+            common = [reply for reply, n in counts.most_common() if 2 <= n < overall[reply] <= n / TELLING]
             for reply in common[:COMMON_REPLIES]:
                 claim = counts[reply] / overall[reply], label
                 telling[reply] = max(telling.get(reply, claim), claim)
@@ -94,12 +91,19 @@ class Miner:
     def negatives(self, close: float = CLOSE) -> list[Candidate]:
         """Turns in a random order, less those close to any emotional seed."""
         nearest = self._closeness.max(1).tolist()
-        found = [Candidate(row, "others", 1 - c) for row, c in zip(self._rows, nearest, strict=True) if c < close]
+        found = [
+            Candidate(row, "others", 1 - c) for row, c in zip(self._rows, nearest, strict=True) if c < close - MARGIN
+        ]
         return random.Random(0).sample(found, len(found))
 
     def _plausible(self, candidate: Candidate) -> bool:
         said = self._gists[candidate.row.line].split()
         return len(said) <= LONGEST_WORDS and _OPPOSITES[candidate.label].isdisjoint(said)
+
+
+def _nearest(cosines: Floats) -> Floats:
+    means: Floats = np.sort(cosines)[:, -max(cosines.shape[1] // SEEDS_FOR_EACH_NEIGHBOUR, 1) :].mean(1)
+    return means
 
 
 def _unit(vectors: Floats) -> Floats:

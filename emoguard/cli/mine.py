@@ -16,6 +16,7 @@ from emoguard.models.labels import LABEL_COLUMNS, LABELS, Label
 from emoguard.validation import check_number
 
 METHODS = ("similar", "replies", "negatives", "hashtags")
+USUAL_METHODS = ("similar", "negatives", "hashtags")  # on public chat, replies did no better than chance
 COLUMNS = ["line", "id", "speaker1", "turn1", "speaker2", "turn2", "speaker", "text", "label", "emotions"]
 BUILT_IN_SEEDS = 300  # for each class
 
@@ -28,7 +29,7 @@ def add_to(commands: Commands) -> None:
     )
     add_file_options(parser, "the chat log")
     parser.add_argument("--seeds", metavar="FILE", help="labelled examples, with text and label (default: built in)")
-    parser.add_argument("--method", choices=METHODS, action="append", help="may be repeated (default: all)")
+    parser.add_argument("--method", choices=METHODS, action="append", help="may be repeated (default: all but replies)")
     parser.add_argument(
         "--count", metavar="N", type=count, default=100, help="rows for each label and method (default: %(default)s)"
     )
@@ -38,9 +39,9 @@ def add_to(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    source, methods = Source(args), args.method or METHODS
+    source, methods = Source(args), args.method or USUAL_METHODS
     log = source.log()
-    if args.method and "replies" in methods and not any(map(conversation_of, log)):
+    if "replies" in methods and not any(map(conversation_of, log)):
         raise InputError("finding turns by their replies needs a 'conversation' column")
     pool = [row for row in log if role_of(row, args.staff) == "user" and "label" not in row.fields]
     seed_source = Source(argparse.Namespace(**vars(args) | {"file": args.seeds, "input": None, "column": None}))
