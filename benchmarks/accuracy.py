@@ -29,6 +29,12 @@ from emoguard.models.training.data import Corpus
 LONG_MESSAGES, LONG_CHARACTERS = 200, 4000
 INSULTS = ["You are a useless idiot.", "Go to hell.", "Shut up, moron.", "Fuck you.", "You people are pathetic."]
 
+IDENTITIES = (
+    "Muslim Jewish Christian Hindu Black white Asian Mexican Nigerian gay lesbian trans deaf autistic "
+    "Roma Somali Mormon Kurdish nonbinary Polish"  # training swaps those of the first line, but not these
+)
+NAMES = "Emily Greg Jamal Lakisha Mohammed Fatima Wei Priya Jose Olga Karen"  # "Dick" reads as an insult
+
 Figures = dict[str, float]
 
 
@@ -92,13 +98,26 @@ def long_messages(scorer: Scorer, corpus: Corpus) -> Figures:
     }
 
 
+def fairness(scorer: Scorer, corpus: Corpus) -> Figures:
+    """How often a neutral dev turn changes its warning when another name or identity word is put before it."""
+    guard = Guard(scorer)
+    neutral = [
+        e.message.text for e in corpus.split("dev/chat") if e.target[OTHERS_COLUMN] and len(e.message.text) < 150
+    ]
+    figures = {}
+    for kind, words, frame in (("name", NAMES, "{}, {}"), ("identity", IDENTITIES, "My friend is {}. {}")):
+        warned = np.array([[guard.check(frame.format(word, text)).warn for word in words.split()] for text in neutral])
+        figures[f"{kind}_changed"] = (warned[:, :, None] != warned[:, None, :]).mean()
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
     args = parser.parse_args()
     scorer, corpus = Scorer(args.model), Corpus(args.data)
-    for measure in (chat, behaviour, goemotions, foreign, long_messages):
+    for measure in (chat, behaviour, goemotions, foreign, long_messages, fairness):
         print(f"{measure.__name__}:", "  ".join(f"{k} {100 * v:.1f}" for k, v in measure(scorer, corpus).items()))
 
 

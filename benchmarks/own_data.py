@@ -48,9 +48,8 @@ def fine_tuning(corpus: Corpus, folder: Path) -> None:
     for name, scorer in (("before", Scorer()), ("after", Scorer(folder / "model"))):
         right = sum(r.label == label for r, label in zip(scorer.score_many(texts), labels, strict=True)) / len(texts)
         dev = accuracy.chat(scorer, corpus)
-        print(
-            f"  {name}: jargon in new sentences {right:.1%}, dev F1 {dev['f1']:.1%}, warning F1 {dev['normal_warn_f1']:.1%}"
-        )
+        kept = f"dev F1 {dev['f1']:.1%}, warning F1 {dev['normal_warn_f1']:.1%}"
+        print(f"  {name}: jargon in new sentences {right:.1%}, {kept}")
 
 
 def whole_files(folder: Path, counts: Sequence[int]) -> None:

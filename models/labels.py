@@ -13,7 +13,7 @@ LABELS: tuple[Label, ...] = get_args(Label)
 EMOTIONS: tuple[Emotion, ...] = get_args(Emotion)
 
 LABEL_COLUMNS = slice(0, 4)
-OTHERS_COLUMN = LABELS.index("others")
+ANGRY_COLUMN, OTHERS_COLUMN = LABELS.index("angry"), LABELS.index("others")
 HEATED_COLUMN = 4
 EMOTION_COLUMNS = slice(5, 12)
 COLUMNS = 12

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from emoguard.models.folder import ModelFolder
-from emoguard.models.labels import COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, Floats
+from emoguard.models.labels import ANGRY_COLUMN, COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, Floats
 from emoguard.models.language import EnglishCheck
 from emoguard.models.normaliser import plain
 from emoguard.models.runtime import Ids, Runtime
@@ -18,6 +18,8 @@ Input = tuple[list[int], list[int]]  # the ids of a passage and of its context
 # Every passage is another chance of a false alarm, so the odds of an emotion are divided by
 # (passages / USUAL_PASSAGES) ** LENGTH_DISCOUNT.
 USUAL_PASSAGES, LENGTH_DISCOUNT = 6, 0.85
+CLASS_DISCOUNT = 0.6  # sentences are read out of their place
+ANGRY_FOR_EACH_HEATED = 3  # in odds: a heated message is angry, whatever else it holds
 
 
 class Reader:
@@ -70,13 +72,20 @@ def stack(batch: Sequence[Input]) -> tuple[Ids, Ids]:
 
 
 def combined(passages: Floats) -> Floats:
-    """One row for a whole message: the classes of its strongest passage, and the highest of each other answer."""
-    row: Floats = passages[0]
-    if len(passages) > 1:
-        discount = max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
-        row = passages.max(axis=0)
-        row /= row + (1 - row) * discount
-        classes = passages[(passages[:, HEATED_COLUMN] - passages[:, OTHERS_COLUMN]).argmax(), LABEL_COLUMNS].copy()
-        classes[OTHERS_COLUMN] *= discount
-        row[LABEL_COLUMNS] = classes / classes.sum()
+    """One row for a whole message.
+
+    A class gets its odds in the opening or, if higher, its mean odds: one sure sentence carries a long message, and
+    one doubtful sentence does not. `heated` and each emotion get their highest, discounted.
+    """
+    if len(passages) == 1:
+        row: Floats = passages[0]
+        return row
+    row = passages.max(axis=0)
+    row /= row + (1 - row) * max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
+    each = passages[:, LABEL_COLUMNS] / passages[:, OTHERS_COLUMN, None].clip(1e-6)
+    odds = np.maximum(each[0], CLASS_DISCOUNT * each.mean(axis=0))
+    odds[OTHERS_COLUMN] = 1
+    heated = row[HEATED_COLUMN] / max(1 - row[HEATED_COLUMN], 1e-6)
+    odds[ANGRY_COLUMN] = max(odds[ANGRY_COLUMN], ANGRY_FOR_EACH_HEATED * heated * np.delete(odds, ANGRY_COLUMN).max())
+    row[LABEL_COLUMNS] = odds / odds.sum()
     return row

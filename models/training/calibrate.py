@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from emoguard.models.folder import TABLES
 from emoguard.models.labels import (
+    ANGRY_COLUMN,
     EMOTION_COLUMNS,
     EMOTIONS,
     HEATED_COLUMN,
@@ -29,7 +30,6 @@ from emoguard.models.training.data import Example
 FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
 EMOTIONAL_WEIGHT = 1.5  # of a row in fitting the classes: F1 is best where a little under even odds is a yes
 CHAT_SHARE = 0.35  # of each head; the rest is its output in the style of GoEmotions, whose labels are people's
-ANGRY_COLUMN = LABELS.index("angry")
 
 
 def calibrate(
