@@ -77,8 +77,8 @@ def combined(passages: Floats) -> Floats:
     A class gets its odds in the opening or, if higher, its mean odds: one sure sentence carries a long message, and
     one doubtful sentence does not. `heated` and each emotion get their highest, discounted.
     """
+    row: Floats = passages[0]
     if len(passages) == 1:
-        row: Floats = passages[0]
         return row
     row = passages.max(axis=0)
     row /= row + (1 - row) * max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
