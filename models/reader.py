@@ -78,14 +78,15 @@ def combined(passages: Floats) -> Floats:
     one doubtful sentence does not. `heated` and each emotion get their highest, discounted.
     """
     row: Floats = passages[0]
-    if len(passages) == 1:
-        return row
-    row = passages.max(axis=0)
-    row /= row + (1 - row) * max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
-    each = passages[:, LABEL_COLUMNS] / passages[:, OTHERS_COLUMN, None].clip(1e-6)
-    odds = np.maximum(each[0], CLASS_DISCOUNT * each.mean(axis=0))
-    odds[OTHERS_COLUMN] = 1
-    heated = row[HEATED_COLUMN] / max(1 - row[HEATED_COLUMN], 1e-6)
-    odds[ANGRY_COLUMN] = max(odds[ANGRY_COLUMN], ANGRY_FOR_EACH_HEATED * heated * np.delete(odds, ANGRY_COLUMN).max())
-    row[LABEL_COLUMNS] = odds / odds.sum()
+    if len(passages) > 1:
+        row = passages.max(axis=0)
+        row /= row + (1 - row) * max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
+        each = passages[:, LABEL_COLUMNS] / passages[:, OTHERS_COLUMN, None].clip(1e-6)
+        odds = np.maximum(each[0], CLASS_DISCOUNT * each.mean(axis=0))
+        odds[OTHERS_COLUMN] = 1
+        heated = row[HEATED_COLUMN] / max(1 - row[HEATED_COLUMN], 1e-6)
+        odds[ANGRY_COLUMN] = max(
+            odds[ANGRY_COLUMN], ANGRY_FOR_EACH_HEATED * heated * np.delete(odds, ANGRY_COLUMN).max()
+        )
+        row[LABEL_COLUMNS] = odds / odds.sum()
     return row
