@@ -37,7 +37,7 @@ from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults built the shipped model."""
+    """The defaults follow the shipped model; docs/training.md has the one difference."""
 
     teacher: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
