@@ -10,7 +10,7 @@ from emoguard.models.labels import ANGRY_COLUMN, COLUMNS, HEATED_COLUMN, LABEL_C
 from emoguard.models.language import EnglishCheck
 from emoguard.models.normaliser import plain
 from emoguard.models.runtime import Ids, Runtime
-from emoguard.models.tokenizer import PAD, START
+from emoguard.models.tokenizer import PAD, START, Tokenizer
 from emoguard.models.turns import Message
 
 Input = tuple[list[int], list[int]]  # the ids of a passage and of its context
@@ -52,6 +52,11 @@ class Reader:
         found = np.vstack([self._runtime.run(*stack([inputs[at] for at in batch])) for batch in groups])
         in_order: Floats = found[np.argsort(np.concatenate(groups))]
         return in_order
+
+
+def input_of(message: Message, tokenizer: Tokenizer) -> Input:
+    """A message's opening and its context, as training reads it."""
+    return tokenizer.opening(message.text), tokenizer.encode_context(message.context)
 
 
 def batches(inputs: Sequence[Input], size: int) -> Iterator[list[int]]:

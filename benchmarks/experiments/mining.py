@@ -8,8 +8,8 @@ from emoguard import Scorer
 from emoguard.analysis.mining import EMOTIONAL, Candidate, Miner
 from emoguard.files.columns import Row
 from emoguard.models.folder import ModelFolder
-from emoguard.models.labels import LABEL_COLUMNS, LABELS, Label
-from emoguard.models.training.data import Corpus, Example, read_lines
+from emoguard.models.labels import LABELS, Label
+from emoguard.models.training.data import Corpus, read_lines
 from emoguard.models.turns import Message
 
 SEEDS = 300
@@ -21,7 +21,7 @@ def on_labelled_turns(corpus: Corpus, model: ModelFolder) -> list[list[str]]:
     """The dev chat, judged by its labels."""
     dev = corpus.split("dev/chat")
     miner = Miner(model, _seeds(corpus), [Row(at, example.message, {}) for at, example in enumerate(dev)])
-    labels = dict(enumerate(map(_label, dev)))
+    labels = {at: example.label for at, example in enumerate(dev)}
     return [HEADER, *_rows("similar", miner.similar(), labels), *_rows("negatives", miner.negatives(), labels)]
 
 
@@ -46,12 +46,8 @@ def on_a_log(corpus: Corpus, model: ModelFolder) -> list[list[str]]:
     ]
 
 
-def _label(example: Example) -> Label:
-    return LABELS[example.target[LABEL_COLUMNS].argmax()]
-
-
 def _seeds(corpus: Corpus) -> dict[Label, list[str]]:
-    texts = {label: [e.message.text for e in corpus.chat if _label(e) == label] for label in EMOTIONAL}
+    texts = {label: [e.message.text for e in corpus.chat if e.label == label] for label in EMOTIONAL}
     return {label: random.Random(0).sample(found, SEEDS) for label, found in texts.items()}
 
 

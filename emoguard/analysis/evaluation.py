@@ -19,6 +19,11 @@ class Mistake(NamedTuple):
     example: Labelled
     reading: Reading
 
+    @property
+    def answer(self) -> str:
+        reading = self.reading
+        return f"{reading.label} {reading.scores[reading.label]:.0%}" if reading.readable else "not read"
+
 
 class Evaluation:
     def __init__(self, guard: Guard, examples: Sequence[Labelled], readings: Sequence[Reading] | None = None) -> None:

@@ -90,11 +90,10 @@ def _pixel(x: float, y: float) -> tuple[int, int]:
 
 def _mistake(mistake: Mistake) -> list[Child]:
     (example, reading), message = mistake, mistake.example.row.message
-    answer = f"{reading.label} {reading.scores[reading.label]:.0%}" if reading.readable else "not read"
     earlier = (tag("p", turn.text, class_="said faint") for turn in message.context)
     return [
         str(example.row.line),
         tag("span", example.label, class_=example.label),
-        tag("span", answer, class_=reading.label),
+        tag("span", mistake.answer, class_=reading.label),
         tag("div", *earlier, tag("p", message.text, class_="said")),
     ]

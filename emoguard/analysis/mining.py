@@ -1,7 +1,7 @@
 """Finds the turns of a log that are worth labelling, in the ways of the SS-LSTM paper."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 
 from emoguard.analysis.progress import chunks
 from emoguard.files.columns import Row
-from emoguard.files.threads import author_of, conversation_of
+from emoguard.files.threads import author_of, conversations
 from emoguard.models.embedding import Embedder
 from emoguard.models.folder import ModelFolder
 from emoguard.models.labels import LABELS, OTHERS_COLUMN, Floats, Label
@@ -113,11 +113,7 @@ def _unit(vectors: Floats) -> Floats:
 
 def _replies(log: Sequence[Row]) -> Iterator[tuple[Row, str]]:
     """Each turn that someone else answered, with the gist of the answer."""
-    conversations: dict[str, list[Row]] = defaultdict(list)
-    for row in log:
-        if (key := conversation_of(row)) is not None:
-            conversations[key].append(row)
-    for rows in conversations.values():
+    for rows in conversations(log):
         for row, reply in pairwise(rows):
             if (author_of(row) != author_of(reply) or not author_of(row)) and (said := gist(reply.message.text)):
                 yield row, said

@@ -1,13 +1,12 @@
 """Sorts a backlog of conversations, the most upset first."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from emoguard.analysis.progress import read_all
 from emoguard.files.columns import Row
-from emoguard.files.threads import ROLES, author_of, conversation_of, names_of, role_of
+from emoguard.files.threads import ROLES, author_of, conversations, names_of, role_of
 from emoguard.guard import Guard
 from emoguard.models.errors import InputError
 from emoguard.mood import Mood, signal_of
@@ -27,6 +26,11 @@ class Case(NamedTuple):
     row: Row  # that user's last turn
     advice: Advice  # for that turn
     answered: bool  # staff have written since
+
+    @property
+    def name(self) -> str:
+        fields = self.row.fields
+        return str(fields.get("title") or fields.get("conversation", fields.get("id")) or f"line {self.row.line}")
 
     def own_steps(self) -> list[tuple[Row, Advice]]:
         return [(row, advice) for row, advice in self.steps if advice and author_of(row) == author_of(self.row)]
@@ -65,10 +69,7 @@ def triage(guard: Guard, log: Sequence[Row], staff: Collection[str] = ()) -> lis
     _check_sides(log, staff)
     users = [row for row in log if role_of(row, staff) == "user"]
     readings = dict(zip((row.line for row in users), read_all(guard.scorer, users), strict=True))
-    conversations: dict[str | int, list[Row]] = defaultdict(list)
-    for row in log:
-        conversations[conversation_of(row) or row.line].append(row)
-    cases = (_case(rows, readings, guard.policy, staff) for rows in conversations.values())
+    cases = (_case(rows, readings, guard.policy, staff) for rows in conversations(log))
     return sorted(filter(None, cases), key=lambda case: -case.advice.priority)
 
 

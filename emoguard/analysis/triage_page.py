@@ -22,7 +22,7 @@ def _cells(case: Case) -> list[Child]:
     last = tag("summary", found["text"][:200], class_="said")
     return [
         f"{found['priority']:.0%}",
-        tag("div", str(found["title"] or found["conversation"] or f"line {case.row.line}"), who),
+        tag("div", case.name, who),
         tag("div", tag("b", found["feeling"], class_=found["feeling"]), state),
         _timeline(case),
         tag("details", last, *map(_turn, case.steps)),

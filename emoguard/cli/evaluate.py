@@ -112,8 +112,8 @@ def _print(evaluation: "Evaluation", notes: list[str], mistakes: int) -> None:
     print()
     print_table(list(evaluation.summary().items()))
     rows = [
-        [e.row.line, e.label, f"{r.label} {r.scores[r.label]:.0%}" if r.readable else "not read", e.row.message.text]
-        for e, r in evaluation.worst_mistakes(mistakes)
+        [m.example.row.line, m.example.label, m.answer, m.example.row.message.text]
+        for m in evaluation.worst_mistakes(mistakes)
     ]
     if rows:
         print("\nWorst mistakes")

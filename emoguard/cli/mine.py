@@ -12,7 +12,7 @@ from emoguard.cli.options import Commands, count, own_folder
 from emoguard.files.columns import Row
 from emoguard.files.threads import conversation_of, role_of
 from emoguard.models.errors import InputError
-from emoguard.models.labels import LABEL_COLUMNS, LABELS, Label
+from emoguard.models.labels import Label
 from emoguard.validation import check_number
 
 METHODS = ("similar", "replies", "negatives", "hashtags")
@@ -72,7 +72,7 @@ def built_in_seeds() -> dict[Label, list[str]]:
     texts: dict[Label, list[str]] = defaultdict(list)
     for example in written_rows():
         if not example.message.context:
-            texts[LABELS[example.target[LABEL_COLUMNS].argmax()]].append(example.message.text)
+            texts[example.label].append(example.message.text)
     return {label: random.Random(0).sample(found, BUILT_IN_SEEDS) for label, found in texts.items()}
 
 

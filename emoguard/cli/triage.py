@@ -36,15 +36,23 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.buffer.write(triage_page(Path(args.file).name, cases))
     elif args.format == "table":
         header = ["priority", "conversation", "speaker", "feeling", "route", "turns", "answered", "last message"]
-        print_table([header, *(_shown(case.to_dict()) for case in cases)])
-    else:
-        write = sheet(names) if args.format == "csv" else None
+        print_table([header, *(_shown(case.name, case.to_dict()) for case in cases)])
+    elif args.format == "csv":
+        write = sheet(names)
         for case in cases:
-            write(case.to_dict().values()) if write else print(json.dumps(case.to_dict()))
+            write(case.to_dict().values())
+    else:
+        for case in cases:
+            print(json.dumps(case.to_dict()))
     return source.finish()
 
 
-def _shown(found: dict[str, Any]) -> list[object]:
-    name = excerpt(str(found["title"] or found["conversation"] or f"line {found['line']}"), 24)
+def _shown(name: str, found: dict[str, Any]) -> list[object]:
     state = [found["feeling"], found["route"], found["turns"], "yes" if found["answered"] else "no"]
-    return [f"{found['priority']:.0%}", name, excerpt(found["speaker"], 16), *state, excerpt(found["text"], 50)]
+    return [
+        f"{found['priority']:.0%}",
+        excerpt(name, 24),
+        excerpt(found["speaker"], 16),
+        *state,
+        excerpt(found["text"], 50),
+    ]

@@ -147,7 +147,7 @@ def _csv_rows(lines: Iterator[_Line], column: str | None) -> Iterator[Row | BadR
         try:
             if cells is None:
                 raise InputError("a quote is out of place or never closed, or a cell is too long")
-            if not _checked("".join(cells)).strip() or [plain_name(cell) for cell in cells] == names:
+            if not _checked("".join(cells)).strip() or _is_header(cells, names):
                 continue
             if "".join(cells[len(names) :]).strip():
                 raise InputError(f"{len(cells)} cells under {len(names)} columns: quote text that holds {separator!r}")
@@ -157,6 +157,10 @@ def _csv_rows(lines: Iterator[_Line], column: str | None) -> Iterator[Row | BadR
             yield make_row(number, fields, column)
         except InputError as error:
             yield BadRow(number, str(error))
+
+
+def _is_header(cells: list[str], names: list[str]) -> bool:
+    return len(cells) == len(names) and all(plain_name(cell) == name for cell, name in zip(cells, names, strict=True))
 
 
 def _records(lines: Iterator[_Line], separator: str) -> Iterator[tuple[int, list[str] | None]]:

@@ -1,5 +1,6 @@
 """Puts the rows of a log together into conversations: who spoke, in what role, and after what."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, MutableMapping
 
 from emoguard.conversation import Conversation, Person, Role, Sent
@@ -33,6 +34,14 @@ def author_of(row: Row) -> str:
 
 def conversation_of(row: Row) -> str | None:
     return plain(str(row.fields.get("conversation", ""))).strip() or None
+
+
+def conversations(log: Iterable[Row]) -> Iterable[list[Row]]:
+    """The rows of each conversation. A row of none stands alone."""
+    groups: dict[str | int, list[Row]] = defaultdict(list)
+    for row in log:
+        groups[conversation_of(row) or row.line].append(row)
+    return groups.values()
 
 
 def threaded(

@@ -22,7 +22,7 @@ from emoguard.models.labels import (
     Floats,
 )
 from emoguard.models.network import Network, probabilities
-from emoguard.models.reader import batches, stack
+from emoguard.models.reader import batches, input_of, stack
 from emoguard.models.thresholds import Thresholds, least_threshold
 from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.data import Example
@@ -65,10 +65,7 @@ def calibrate(
 
 @torch.no_grad()
 def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, examples: Sequence[Example]) -> Tensor:
-    inputs = [
-        (tokenizer.opening(text), tokenizer.encode_context(context))
-        for text, context in (example.message for example in examples)
-    ]
+    inputs = [input_of(example.message, tokenizer) for example in examples]
     logits = torch.empty(len(inputs), TRAINING_COLUMNS)
     for batch in batches(inputs, 256):
         arrays = (*(tables[name] for name in TABLES), *stack([inputs[at] for at in batch]))

@@ -21,6 +21,7 @@ from emoguard.models.labels import (
     RATED_COLUMNS,
     TRAINING_COLUMNS,
     Floats,
+    Label,
 )
 from emoguard.models.turns import CONTEXT_TURNS, Message, make_message, message_from_row
 
@@ -36,6 +37,11 @@ class Example:
     source: str
     target: Floats = field(default_factory=lambda: _UNKNOWN)  # NaN where the answer is unknown
     original: tuple[str, ...] = ()  # the corpus's own label
+
+    @property
+    def label(self) -> Label:
+        """Of an example that has one."""
+        return LABELS[self.target[LABEL_COLUMNS].argmax()]
 
     @property
     def key(self) -> str:

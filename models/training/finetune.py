@@ -13,7 +13,7 @@ from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.labels import COLUMNS, LABEL_COLUMNS, OTHERS_COLUMN, Emotion, Floats, Label
 from emoguard.models.network import Network, Sizes, network_of
 from emoguard.models.normaliser import plain, words
-from emoguard.models.reader import Input, Reader, batches, stack
+from emoguard.models.reader import Input, Reader, batches, input_of, stack
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.tokenizer import LONGEST_WORD, START, Tokenizer
 from emoguard.models.training.data import Example, target_of, written_rows
@@ -73,8 +73,8 @@ def finetune(model: ModelFolder, examples: Sequence[Example], device: str) -> Mo
     tokenizer, table = _with_words_of(examples, model)
     own = [_lesson(example, tokenizer, model, reader) for example in examples]
     messages = [example.message for example in written_rows()]
-    answers = reader.run([_input(message, model.tokenizer) for message in messages])
-    rehearsal = [(_input(message, tokenizer), answer) for message, answer in zip(messages, answers, strict=True)]
+    answers = reader.run([input_of(message, model.tokenizer) for message in messages])
+    rehearsal = [(input_of(message, tokenizer), answer) for message, answer in zip(messages, answers, strict=True)]
 
     # Words that the model knows well carry the rest of its skill, so it is mostly rare and new ones that move.
     counts = Counter(token for (text, _), _ in rehearsal for token in text)
@@ -116,15 +116,11 @@ def _with_words_of(examples: Sequence[Example], model: ModelFolder) -> tuple[Tok
     return tokenizer, np.vstack([table, *(table[old.encode(word)].mean(0) for word in tokenizer.tokens[len(table) :])])
 
 
-def _input(message: Message, tokenizer: Tokenizer) -> Input:
-    return tokenizer.opening(message.text), tokenizer.encode_context(message.context)
-
-
 def _lesson(example: Example, tokenizer: Tokenizer, model: ModelFolder, reader: Reader) -> Lesson:
     """The label of a long message is taught on the passage that decides it, or that ought to."""
     passages = tokenizer.passages(plain(example.message.text))
     if len(passages) <= 1:
-        return _input(example.message, tokenizer), example.target
+        return input_of(example.message, tokenizer), example.target
     known = [[token for token in passage if token < len(model.tokenizer.tokens)] for passage in passages]
     column = int(example.target[LABEL_COLUMNS].argmax())
     chances = reader.run([(passage, [START]) for passage in known])[:, column]
