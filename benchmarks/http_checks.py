@@ -9,7 +9,8 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count, islice
 
 import numpy as np
@@ -21,8 +22,7 @@ WINDOWS = 10
 _LENGTH = re.compile(rb"Content-Length: (\d+)")
 
 
-def requests(path: str, conversations: int) -> Iterator[bytes]:
-    texts = chat_texts(5000)
+def requests(path: str, conversations: int, texts: list[str]) -> Iterator[bytes]:
     for at in count():
         body = json.dumps({"text": texts[at % len(texts)], "conversation": at % conversations, "speaker": "ann"})
         yield (
@@ -59,10 +59,24 @@ def load(clients: list[socket.socket], waiting: Iterator[bytes]) -> tuple[list[f
     return times, errors
 
 
-def run(pid: int, port: int, args: argparse.Namespace) -> None:
-    clients = [socket.create_connection(("127.0.0.1", port)) for _ in range(args.clients)]
-    load(clients, islice(requests("/v1/messages", args.conversations), 2 * args.conversations))  # context to read
-    waiting = requests(f"/v1/{args.call}", args.conversations)
+@contextmanager
+def served(clients: int, redis: str = "", options: Sequence[str] = ()) -> Iterator[tuple[int, list[socket.socket]]]:
+    """The id of a new server's process, and connections to it."""
+    settings = {"EMOGUARD_API_KEY": KEY, "EMOGUARD_REDIS_URL": redis, "EMOGUARD_REDIS_PREFIX": "benchmark"}
+    command = [sys.executable, "-m", "emoguard", "serve", "--port", "0", *options]
+    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout
+            address = "127.0.0.1", int(server.stdout.readline().rpartition(":")[2])
+            yield server.pid, [socket.create_connection(address) for _ in range(clients)]
+        finally:
+            server.terminate()
+
+
+def run(pid: int, clients: list[socket.socket], args: argparse.Namespace) -> None:
+    texts = chat_texts(5000)
+    load(clients, islice(requests("/v1/messages", args.conversations, texts), 2 * args.conversations))  # as context
+    waiting = requests(f"/v1/{args.call}", args.conversations, texts)
     times, errors, memory = [], 0, [resident_mb(pid)]
     server = psutil.Process(pid)
     start, cpu = time.perf_counter(), sum(server.cpu_times()[:2])
@@ -87,14 +101,8 @@ def main() -> None:
     parser.add_argument("--redis", metavar="URL", default="", help="a Redis that may be written to (default: memory)")
     args, serve_options = parser.parse_known_args()
     print(machine())
-    settings = {"EMOGUARD_API_KEY": KEY, "EMOGUARD_REDIS_URL": args.redis, "EMOGUARD_REDIS_PREFIX": "benchmark"}
-    command = [sys.executable, "-m", "emoguard", "serve", "--port", "0", *serve_options]
-    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            run(server.pid, int(server.stdout.readline().rpartition(":")[2]), args)
-        finally:
-            server.terminate()
+    with served(args.clients, args.redis, serve_options) as (pid, clients):
+        run(pid, clients, args)
 
 
 if __name__ == "__main__":

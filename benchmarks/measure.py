@@ -1,5 +1,6 @@
 """What the benchmarks share: inputs, timing and memory."""
 
+import json
 import platform
 import random
 import subprocess
@@ -7,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import psutil
 
@@ -36,6 +37,19 @@ def milliseconds(call: Callable[[T], object], inputs: Iterable[T]) -> list[float
         call(value)
         times.append(1000 * (time.perf_counter() - start))
     return times
+
+
+def seconds(call: Callable[[T], object], value: T) -> float:
+    return milliseconds(call, [value])[0] / 1000
+
+
+def chat_rows(path: Path | None) -> list[dict[str, Any]]:
+    """The rows of a JSON Lines file that have two turns of context, or else as many made of model-written messages."""
+    if path:
+        rows = [json.loads(line) for line in path.read_bytes().splitlines()]
+        return [row for row in rows if len(row["context"]) == 2]
+    texts = chat_texts(4500)
+    return [{"text": texts[at + 2], "context": texts[at : at + 2]} for at in range(0, len(texts), 3)]
 
 
 def command(*args: str) -> tuple[float, float]:

@@ -5,6 +5,7 @@ import os
 # Read when ONNX Runtime is imported. Its telemetry calls home, and its thread keeps a forked worker from exiting.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
+from emoguard.explanation import Word
 from emoguard.faults import fault_counts
 from emoguard.guard import Guard
 from emoguard.inbox import Waiting
@@ -38,5 +39,6 @@ __all__ = [
     "TooLongError",
     "Verdict",
     "Waiting",
+    "Word",
     "fault_counts",
 ]

@@ -8,12 +8,13 @@ from typing import TypedDict, Unpack, get_args
 
 from emoguard import faults
 from emoguard.conversation import Conversation, Role, Sent
+from emoguard.explanation import driving_words
 from emoguard.inbox import Waiting
 from emoguard.models.errors import InputError
 from emoguard.models.turns import Context, Message, make_message
 from emoguard.mood import Mood
 from emoguard.policy import Advice, Policy, Verdict
-from emoguard.scorer import Scorer
+from emoguard.scorer import Reading, Scorer
 from emoguard.store import MemoryStore, StillDownError, Store, StoreError
 from emoguard.validation import check_number
 
@@ -24,12 +25,16 @@ MAX_ID_CHARACTERS = 256
 _LATEST_TIME = 1e11  # seconds; a larger number is a time in milliseconds
 
 
-class _CheckOptions(TypedDict, total=False):
+class _TurnOptions(TypedDict, total=False):
     role: Role
     context: Context | None
 
 
-class _ObserveOptions(_CheckOptions, total=False):
+class _CheckOptions(_TurnOptions, total=False):
+    explain: bool
+
+
+class _ObserveOptions(_TurnOptions, total=False):
     message_id: Id | None
     at: When | None
     to: Id | None
@@ -54,15 +59,25 @@ class Guard:
         *,
         role: Role = "user",
         context: Context | None = None,
+        explain: bool = False,
     ) -> Verdict:
-        """Judge a draft, in the light of `context` or else of the stored turns. Nothing is recorded."""
+        """Judge a draft, in the light of `context` or else of the stored turns. Nothing is recorded.
+
+        With `explain`, a verdict that warns has the `words` that drove it.
+        """
         message, author = make_message(text, context, speaker), _author(speaker, role)
         unavailable = False
         if conversation is not None and context is None:
             stored, unavailable = self._history(_key("conversation", conversation))
             message = Message(text, stored.context_for(author, role))
         verdict = self.policy.verdict(self.scorer.read(message), self.scorer.thresholds)
+        if explain and verdict.warn:
+            verdict = replace(verdict, words=driving_words(message, self.scorer, self.warns))
         return replace(verdict, history_unavailable=True) if unavailable else verdict
+
+    def warns(self, reading: Reading) -> bool:
+        """Whether a message that reads so deserves a warning."""
+        return self.policy.verdict(reading, self.scorer.thresholds).warn
 
     def observe(
         self,

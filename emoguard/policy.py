@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
+from emoguard.explanation import Word
 from emoguard.models.errors import InputError
 from emoguard.models.labels import EMOTIONS, LABELS, Emotion, Label
 from emoguard.models.normaliser import plain
@@ -49,6 +50,7 @@ class Verdict:
     message: str  # for the author's eyes only; empty when there is no warning
     reading: Reading
     history_unavailable: bool = False  # the store was down, so the draft was judged without the earlier turns
+    words: tuple[Word, ...] = field(default=(), repr=False)  # that drove the warning, if asked for; users' text
 
 
 @dataclass(frozen=True, slots=True)

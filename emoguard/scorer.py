@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from typing import Any
 
 from emoguard.models.errors import InputError
@@ -11,9 +12,13 @@ from emoguard.models.labels import EMOTION_COLUMNS, EMOTIONS, HEATED_COLUMN, LAB
 from emoguard.models.loading import open_reader
 from emoguard.models.runtime import Device
 from emoguard.models.turns import Context, Message, make_message, message_from_row
+from emoguard.threads import default_threads, for_each
+from emoguard.validation import check_number
 
-_CHUNK_CHARACTERS = 1_000_000  # how much of a long list is tokenised at a time
-_ROW_CHARACTERS = 200  # what a row weighs beyond its text
+_CHUNK_CHARACTERS = 600_000  # how much of a long list is tokenised at a time
+_PART_CHARACTERS = 8000  # the least that is worth a thread
+_PARTS_FOR_EACH_THREAD = 3  # so that the threads end together
+_ROW_CHARACTERS = 60  # what a row weighs beyond its text
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,8 +52,18 @@ class Reading:
 class Scorer:
     """Loads a model once, and scores messages from any number of threads."""
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, device: Device = "auto") -> None:
-        self._reader = open_reader(model, device)
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        device: Device = "auto",
+        *,
+        threads: int | None = None,
+        half: bool = False,
+    ) -> None:
+        """`threads` share a long list: by default one for each core, up to four. `half` is float16, on a GPU."""
+        self._threads = default_threads() if threads is None else threads
+        check_number("threads", self._threads, 1, 256, whole=True)
+        self._reader = open_reader(model, device, half=half)
         self.device, self.thresholds, self.model_info = self._reader.device, self._reader.thresholds, self._reader.info
 
     def score(self, text: str, context: Context | None = None, speaker: str | int | None = None) -> Reading:
@@ -77,11 +92,22 @@ class Scorer:
         chunk, size = [], 0
         for message in messages:
             chunk.append(message)
-            size += len(message.text) + _ROW_CHARACTERS
+            size += _size(message)
             if size >= _CHUNK_CHARACTERS:
-                readings += map(self._reading, self._reader.read(chunk))
+                readings += self._read_chunk(chunk)
                 chunk, size = [], 0
-        return readings + [self._reading(row) for row in self._reader.read(chunk)]
+        return readings + self._read_chunk(chunk)
+
+    def _read_chunk(self, chunk: list[Message]) -> list[Reading]:
+        if self._threads == 1 or len(chunk) < 2 or sum(map(_size, chunk)) < 2 * _PART_CHARACTERS:
+            return [self._reading(row) for row in self._reader.read(chunk)]
+        found: dict[int, Reading] = {}
+
+        def read(part: list[int]) -> None:
+            found.update(zip(part, map(self._reading, self._reader.read([chunk[at] for at in part])), strict=True))
+
+        for_each(read, _parts(chunk, self._threads), self._threads)
+        return [found[at] for at in range(len(chunk))]
 
     def _reading(self, row: list[float] | None) -> Reading:
         if row is None:
@@ -91,6 +117,19 @@ class Scorer:
         detected = tuple([name for name, least in self.thresholds.emotions.items() if emotions[name] >= least])
         label = max(scores, key=scores.__getitem__)
         return Reading(label, scores, emotions, detected, row[HEATED_COLUMN], readable=True)
+
+
+def _size(message: Message) -> int:
+    return len(message.text) + _ROW_CHARACTERS
+
+
+def _parts(chunk: list[Message], threads: int) -> list[list[int]]:
+    """Indices, in parts of like work. Each holds texts of like length, which fill the network's batches."""
+    order = sorted(range(len(chunk)), key=lambda at: -len(chunk[at].text))
+    ends = list(accumulate(_size(chunk[at]) for at in order))
+    share = max(_PART_CHARACTERS, -(-ends[-1] // (_PARTS_FOR_EACH_THREAD * threads)))
+    parts = groupby(zip(order, ends, strict=True), lambda pair: (pair[1] - 1) // share)
+    return [[at for at, _ in part] for _, part in parts]
 
 
 def _checked(at: int, row: object) -> Message:

@@ -17,7 +17,7 @@ from emoguard.models.labels import EMOTIONS, Floats
 from emoguard.models.thresholds import Thresholds
 from emoguard.models.tokenizer import Tokenizer
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_MODEL = Path(__file__).parent / "default"
 MANIFEST, TOKENIZER, WEIGHTS, GRAPH = "model.json", "tokenizer.json", "weights.safetensors", "network.onnx"
 TABLES = ("semantic", "sentiment")
@@ -36,9 +36,11 @@ class ModelFolder:
 def read_folder(path: Path) -> ModelFolder:
     try:
         manifest = json.loads((path / MANIFEST).read_bytes())
+        if manifest["format"] == 1:
+            manifest |= {"format": 2, "sizes": {**manifest["sizes"], "attention": False}}
         if manifest["format"] != FORMAT:
             raise ModelError(
-                f"the model in {path} has format {manifest['format']!r}, and this release reads format {FORMAT}: "
+                f"the model in {path} has format {manifest['format']!r}, and this release reads up to format {FORMAT}: "
                 "upgrade emoguard"
             )
         files = {name: (path / name).read_bytes() for name in (TOKENIZER, WEIGHTS, GRAPH)}

@@ -36,11 +36,11 @@ def folder_of(model: ModelName) -> Path:
     return DEFAULT_MODEL if model is None else Path(model)
 
 
-def open_reader(model: ModelName, device: Device) -> AnyReader:
+def open_reader(model: ModelName, device: Device, *, half: bool = False) -> AnyReader:
     if not is_transformer(model):
         folder = read_folder(folder_of(model))
-        return Reader(folder, open_runtime(folder, device))
+        return Reader(folder, open_runtime(folder, device, half=half))
     with needs_extra("transformers"):
         from emoguard.models.transformer.reader import TransformerReader
 
-    return TransformerReader(str(model).removeprefix(HUB), choose_device(device))
+    return TransformerReader(str(model).removeprefix(HUB), choose_device(device), half=half)

@@ -20,18 +20,18 @@ class Sizes:
     sentiment: int = 32
     semantic_lstm: int = 80
     sentiment_lstm: int = 24
-    context_semantic_lstm: int = 40
+    context_semantic_lstm: int = 56
     context_sentiment_lstm: int = 16
     gru: int = 56
     hidden: int = 128
     head: int = 24
+    attention: bool = True  # from each token of the text to the earlier turns
 
 
 class Network(nn.Module):
     """An SS-LSTM over three turns, and seven heads that share a BiGRU.
 
-    Ids are time-major. The texts of a batch have one length, so none is padded and none can affect another.
-    Contexts are padded at the end, where their one-way LSTMs have finished with the real tokens.
+    Ids are time-major, and padded at the end. Texts may be padded only where `ragged` is set.
     """
 
     def __init__(self, sizes: Sizes) -> None:
@@ -41,8 +41,10 @@ class Network(nn.Module):
         self.context_semantic = nn.LSTM(sizes.semantic, sizes.context_semantic_lstm)
         self.context_sentiment = nn.LSTM(sizes.sentiment, sizes.context_sentiment_lstm)
         channels = 2 * (sizes.semantic_lstm + sizes.sentiment_lstm)
-        self.gru = nn.GRU(channels, sizes.gru, bidirectional=True)
-        self.head_inputs = 4 * sizes.gru + sizes.context_semantic_lstm + sizes.context_sentiment_lstm
+        earlier = sizes.context_semantic_lstm + sizes.context_sentiment_lstm
+        self.query = nn.Linear(channels, earlier) if sizes.attention else None
+        self.gru = nn.GRU(channels + earlier * sizes.attention, sizes.gru, bidirectional=True)
+        self.head_inputs = 4 * sizes.gru + earlier
         self.feature_count = channels + self.head_inputs
         self.classifier = nn.Sequential(
             nn.Linear(self.feature_count, sizes.hidden), nn.ReLU(), nn.Linear(sizes.hidden, HEATED_COLUMN + 1)
@@ -56,18 +58,25 @@ class Network(nn.Module):
             self.calibration.weight.copy_(torch.eye(COLUMNS, TRAINING_COLUMNS))
             self.calibration.bias.zero_()
 
-    def features(self, semantic: Tensor, sentiment: Tensor, text: Tensor, context: Tensor) -> Tensor:
+    def encoders(self) -> list[nn.Module]:
+        """The layers that `features` uses."""
+        layers = self.semantic, self.sentiment, self.context_semantic, self.context_sentiment, self.query, self.gru
+        return [layer for layer in layers if layer is not None]
+
+    def features(
+        self, semantic: Tensor, sentiment: Tensor, text: Tensor, context: Tensor, *, ragged: bool = False
+    ) -> Tensor:
         """`semantic` and `sentiment` are the tables of vectors that the ids index."""
-        now = torch.cat([self.semantic(embedding(text, semantic))[0], self.sentiment(embedding(text, sentiment))[0]], 2)
-        earlier = torch.cat(
-            [
-                self.context_semantic(embedding(context, semantic))[0],
-                self.context_sentiment(embedding(context, sentiment))[0],
-            ],
-            2,
-        ).masked_fill((context == PAD).unsqueeze(2), -1.0)
-        latent = self.gru(now)[0]
-        return torch.cat([now.max(0).values, latent.max(0).values, latent.mean(0), earlier.max(0).values], 1)
+        texts = _RaggedTexts(text) if ragged else _EvenTexts()
+        channels = (self.semantic, semantic), (self.sentiment, sentiment)
+        now = torch.cat([texts.read(layer, embedding(text, table)) for layer, table in channels], 2)
+        channels = (self.context_semantic, semantic), (self.context_sentiment, sentiment)
+        earlier = torch.cat([layer(embedding(context, table))[0] for layer, table in channels], 2)
+        absent = (context == PAD).unsqueeze(2)  # these LSTMs are one-way, so padding comes after all that they read
+        informed = now if self.query is None else torch.cat([now, _attended(self.query(now), earlier, absent)], 2)
+        latent = texts.read(self.gru, informed)
+        pooled = texts.highest(now), texts.highest(latent), texts.mean(latent)
+        return torch.cat([*pooled, earlier.masked_fill(absent, -1.0).max(0).values], 1)
 
     def features_from(
         self, vectors: Callable[[Tensor], tuple[Tensor, Tensor]], text: Tensor, context: Tensor
@@ -82,10 +91,59 @@ class Network(nn.Module):
         heads = (hidden * self.head_weight).sum(3) + self.head_bias
         return torch.cat([self.classifier(features), heads.flatten(1)], 1)
 
+    def answers(self, features: Tensor) -> Tensor:
+        return probabilities(self.calibration(self.logits(features)))
+
     def forward(self, semantic: Tensor, sentiment: Tensor, text: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """The probabilities, and the features that they came from."""
         features = self.features(semantic, sentiment, text, context)
-        return probabilities(self.calibration(self.logits(features))), features
+        return self.answers(features), features
+
+
+class _EvenTexts:
+    """A batch of texts of one length."""
+
+    def read(self, layer: nn.RNNBase, inputs: Tensor) -> Tensor:
+        states: Tensor = layer(inputs)[0]
+        return states
+
+    def highest(self, states: Tensor) -> Tensor:
+        return states.max(0).values
+
+    def mean(self, states: Tensor) -> Tensor:
+        return states.mean(0)
+
+
+class _RaggedTexts(_EvenTexts):
+    """A batch of padded texts, each read as if it were alone. Unlike packed sequences, its shapes are fixed."""
+
+    def __init__(self, text: Tensor) -> None:
+        self._absent = (text == PAD).unsqueeze(2)
+        self._lengths = (~self._absent).sum(0)
+
+    def read(self, layer: nn.RNNBase, inputs: Tensor) -> Tensor:
+        """Padding must come last in each direction, so the backward one reads a copy that has it at the start."""
+        rows, size = inputs.shape[1], layer.hidden_size
+        states = super().read(layer, torch.cat([inputs, _rolled(inputs, self._lengths)], 1))
+        return torch.cat([states[:, :rows, :size], _rolled(states[:, rows:, size:], -self._lengths)], 2)
+
+    def highest(self, states: Tensor) -> Tensor:
+        return super().highest(states.masked_fill(self._absent, -1.0))
+
+    def mean(self, states: Tensor) -> Tensor:
+        return states.masked_fill(self._absent, 0.0).sum(0) / self._lengths
+
+
+def _rolled(states: Tensor, steps: Tensor) -> Tensor:
+    """Each row moved earlier in time by its own number of steps, wrapping round."""
+    times = torch.arange(len(states), device=states.device).view(-1, 1, 1)
+    return states.gather(0, ((times + steps) % len(states)).expand_as(states))
+
+
+def _attended(queries: Tensor, earlier: Tensor, absent: Tensor) -> Tensor:
+    """For each token, the states of the earlier turns, weighted by how well they match its query."""
+    matches = (queries.transpose(0, 1) @ earlier.permute(1, 2, 0)).masked_fill(absent.permute(1, 2, 0), -1e4)
+    return (matches.softmax(2) @ earlier.transpose(0, 1)).transpose(0, 1)
 
 
 def network_of(model: ModelFolder) -> Network:

@@ -30,11 +30,20 @@ _PIECE = re.compile(
     r"|(?P<mark>\S)(?P=mark)*"
 )
 STRETCH = re.compile(r"([^\W\d])\1{2,}")
+_QUOTED_LINE = re.compile(r"^ {0,3}(?:@\w+ )?>+(?: |[A-Za-z]{2}).*", re.MULTILINE)
 
 
 def plain(text: str) -> str:
     """Text with styled letters and curly quotes in their plain forms, and without invisible characters."""
     return _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text)
+
+
+def own_words(text: str) -> str:
+    """Text with the lines that it quotes behind `>` blanked out, unless they are all that it has."""
+    if ">" not in text:
+        return text
+    rest = _QUOTED_LINE.sub(lambda match: " " * len(match[0]), text)
+    return text if rest.isspace() else rest
 
 
 def without_symbols(text: str) -> str:

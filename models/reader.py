@@ -1,19 +1,17 @@
-"""Messages in, probabilities out: the language check, passages, batching and the runtime, put together."""
+"""Messages in, probabilities out: the language check, passages and the runtime, put together."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from emoguard.models.batching import Input
 from emoguard.models.folder import ModelFolder
-from emoguard.models.labels import ANGRY_COLUMN, COLUMNS, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, Floats
+from emoguard.models.labels import ANGRY_COLUMN, HEATED_COLUMN, LABEL_COLUMNS, OTHERS_COLUMN, Floats
 from emoguard.models.language import EnglishCheck
-from emoguard.models.normaliser import plain
-from emoguard.models.runtime import Ids, Runtime
-from emoguard.models.tokenizer import PAD, START, Tokenizer
+from emoguard.models.normaliser import own_words, plain
+from emoguard.models.runtime import Runtime
+from emoguard.models.tokenizer import START
 from emoguard.models.turns import Message
-
-Input = tuple[list[int], list[int]]  # the ids of a passage and of its context
 
 # Every passage is another chance of a false alarm, so the odds of an emotion are divided by
 # (passages / USUAL_PASSAGES) ** LENGTH_DISCOUNT.
@@ -34,46 +32,17 @@ class Reader:
         inputs: list[Input] = []
         spans = []
         for message in messages:
-            text, start = plain(message.text), len(inputs)
+            text, start = plain(own_words(message.text)), len(inputs)
             if self._is_english(text):
                 context = self._tokenizer.encode_context(message.context)
                 for passage in self._tokenizer.passages(text):
                     inputs.append((passage, context))
                     context = [START]  # only the opening answers the earlier turns
             spans.append((start, len(inputs)))
-        found = self.run(inputs)
+        if not inputs:
+            return [None] * len(messages)
+        found = self._runtime.run(inputs)
         return [combined(found[start:end]).tolist() if end > start else None for start, end in spans]
-
-    def run(self, inputs: Sequence[Input]) -> Floats:
-        """The runtime's row for each input."""
-        if len(inputs) <= 1:
-            return self._runtime.run(*stack(inputs)) if inputs else np.empty((0, COLUMNS), np.float32)
-        groups = list(batches(inputs, self._runtime.batch_rows))
-        found = np.vstack([self._runtime.run(*stack([inputs[at] for at in batch])) for batch in groups])
-        in_order: Floats = found[np.argsort(np.concatenate(groups))]
-        return in_order
-
-
-def input_of(message: Message, tokenizer: Tokenizer) -> Input:
-    """A message's opening and its context, as training reads it."""
-    return tokenizer.opening(message.text), tokenizer.encode_context(message.context)
-
-
-def batches(inputs: Sequence[Input], size: int) -> Iterator[list[int]]:
-    """Indices of inputs whose texts have one length, the shortest first."""
-    by_length = defaultdict(list)
-    for at, (text, _) in enumerate(inputs):
-        by_length[len(text)].append(at)
-    for _, group in sorted(by_length.items()):
-        yield from (group[at : at + size] for at in range(0, len(group), size))
-
-
-def stack(batch: Sequence[Input]) -> tuple[Ids, Ids]:
-    """A batch as the network takes it."""
-    width = max(len(context) for _, context in batch)
-    texts = [text for text, _ in batch]
-    contexts = [context + [PAD] * (width - len(context)) for _, context in batch]
-    return np.ascontiguousarray(np.array(texts, np.int64).T), np.ascontiguousarray(np.array(contexts, np.int64).T)
 
 
 def combined(passages: Floats) -> Floats:

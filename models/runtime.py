@@ -2,32 +2,31 @@
 
 import ctypes
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Literal, Protocol, get_args
 
-import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 
+from emoguard.models.batching import Input, batches, in_batches, stack
 from emoguard.models.errors import DeviceError
 from emoguard.models.folder import ModelFolder
 from emoguard.models.labels import Floats
 
 Device = Literal["auto", "cpu", "cuda"]
-Ids = NDArray[np.int64]
+
+BATCH_ROWS = 32
 
 
 class Runtime(Protocol):
     device: str
-    batch_rows: int
 
-    def run(self, text: Ids, context: Ids) -> Floats:
-        """Probabilities for time-major ids. Safe to call from any thread."""
+    def run(self, inputs: Sequence[Input]) -> Floats:
+        """A row of probabilities for each input, of which there is at least one. Safe to call from any thread."""
 
 
 class OnnxRuntime:
     device = "cpu"
-    batch_rows = 32
 
     def __init__(self, model: ModelFolder, output: str = "probabilities") -> None:
         """The other `output` is "features": what the last layers see of a message."""
@@ -39,7 +38,14 @@ class OnnxRuntime:
         self._session = onnxruntime.InferenceSession(model.graph, options, providers=["CPUExecutionProvider"])
         self._tables, self._outputs = model.tables, [output]
 
-    def run(self, text: Ids, context: Ids) -> Floats:
+    def run(self, inputs: Sequence[Input]) -> Floats:
+        if len(inputs) == 1:
+            return self._run(inputs)
+        by_context = sorted(range(len(inputs)), key=lambda at: len(inputs[at][1]))  # so that few are padded
+        return in_batches(self._run, inputs, batches(inputs, BATCH_ROWS, by_context))
+
+    def _run(self, batch: Sequence[Input]) -> Floats:
+        text, context = stack(batch)
         found: Floats = self._session.run(self._outputs, {**self._tables, "text": text, "context": context})[0]
         return found
 
@@ -55,12 +61,12 @@ def choose_device(device: Device) -> Literal["cpu", "cuda"]:
     return "cpu" if obstacle else "cuda"
 
 
-def open_runtime(model: ModelFolder, device: Device) -> Runtime:
+def open_runtime(model: ModelFolder, device: Device, *, half: bool = False) -> Runtime:
     if choose_device(device) == "cpu":
         return OnnxRuntime(model)
     from emoguard.models.torch_runtime import TorchRuntime
 
-    return TorchRuntime(model, "cuda")
+    return TorchRuntime(model, "cuda", half=half)
 
 
 def _gpu_obstacle() -> str | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from string import ascii_lowercase
 
-from emoguard.models.normaliser import CANONICAL, plain, words
+from emoguard.models.normaliser import CANONICAL, own_words, plain, words
 from emoguard.models.turns import EarlierTurn
 
 PAD, UNKNOWN, START, OWN, OTHER, TYPO = range(6)
@@ -38,7 +38,7 @@ class Tokenizer:
 
     def opening(self, text: str) -> list[int]:
         """One network input, from the start of a text as it was typed."""
-        return [START, *self.encode(plain(text))[:WINDOW_TOKENS]]
+        return [START, *self.encode(plain(own_words(text)))[:WINDOW_TOKENS]]
 
     def encode_context(self, context: Sequence[EarlierTurn]) -> list[int]:
         """The latest turn first, each behind a token that says who spoke."""

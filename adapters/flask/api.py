@@ -54,7 +54,7 @@ def inbox(state: State, query: InboxQuery) -> outputs.InboxBody:
 
 def public_check(state: State, body: PublicDraft) -> outputs.PublicVerdictBody:
     """Judge a draft for a page. It needs no key, is off unless enabled, and reaches no stored conversation."""
-    verdict = state.guard.check(body.text, None, body.speaker, context=body.context)
+    verdict = state.guard.check(body.text, None, body.speaker, context=body.context, explain=body.explain)
     policy, before = state.guard.policy, Mood(**vars(body.mood)) if body.mood else Mood()
     advice = policy.advise(body.text, verdict.reading, policy.decay.after_turn(before, signal_of(verdict.reading)))
     return {**outputs.verdict_body(verdict), "mood": outputs.mood_body(advice.mood), "route": advice.route}

@@ -71,12 +71,20 @@ class Batch(Body):
     )
 
 
-class Draft(Row):
+class _Placed(Row):
     conversation: ConversationId | None = None
     role: Role = "user"
 
 
-class SentTurn(Draft):
+class _Explained(Row):
+    explain: bool = Field(False, description="Name the words that drove a warning.")
+
+
+class Draft(_Placed, _Explained):
+    pass
+
+
+class SentTurn(_Placed):
     message_id: Id | None = Field(None, description="Sent again, it replaces that turn: a retry or an edit.")
     at: float | None = Field(None, ge=0, lt=1e11, description="Seconds since 1970, for a replayed log.")
 
@@ -88,7 +96,7 @@ class CarriedMood(Body):
     feeling: Feeling
 
 
-class PublicDraft(Row):
+class PublicDraft(_Explained):
     mood: CarriedMood | None = Field(None, description="From the answer for the last message that was sent.")
 
 

@@ -29,9 +29,18 @@ class ReadingsBody(TypedDict):
     readings: list[ReadingBody]
 
 
+class WordBody(TypedDict):
+    """`start` and `end` count Unicode code points."""
+
+    text: str
+    start: int
+    end: int
+
+
 class VerdictBody(TypedDict):
     warn: bool
     message: str
+    words: list[WordBody]
     reading: ReadingBody
     history_unavailable: bool
 
@@ -100,6 +109,7 @@ def verdict_body(verdict: Verdict) -> VerdictBody:
     return {
         "warn": verdict.warn,
         "message": verdict.message,
+        "words": [{"text": text, "start": start, "end": end} for text, start, end in verdict.words],
         "reading": reading_body(verdict.reading),
         "history_unavailable": verdict.history_unavailable,
     }

@@ -86,8 +86,7 @@ class Middleware:
         _current.set(None)
         if update.effective_message and (advice := await self.observe(update.effective_message)):
             with contained("telegram.middleware"):
-                verdict = self.guard.policy.verdict(advice.reading, self.guard.scorer.thresholds)
-                _current.set(Observed(update, advice, verdict.warn))
+                _current.set(Observed(update, advice, self.guard.warns(advice.reading)))
 
     async def _observe_own(self, message: Message) -> None:
         if (text := text_of(message)) and not message.forward_origin:

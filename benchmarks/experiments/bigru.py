@@ -10,8 +10,8 @@ from networks import BiGru
 from sklearn.metrics import f1_score
 from torch.nn import functional
 
+from emoguard.models.batching import Input
 from emoguard.models.labels import EMOTIONS, RATED_COLUMNS
-from emoguard.models.reader import Input
 from emoguard.models.tokenizer import PAD, START, Tokenizer
 from emoguard.models.training.data import Corpus, Example
 

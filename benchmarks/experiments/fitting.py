@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from emoguard.models.reader import Input, stack
+from emoguard.models.batching import Input, in_batches, stack
 from emoguard.models.training.loop import fit
 
 Batcher = Callable[[Sequence[Input]], Iterable[list[int]]]
@@ -34,9 +34,8 @@ def logits_of(network: nn.Module, inputs: Sequence[Input]) -> Tensor:
 
 @torch.no_grad()
 def predict(network: nn.Module, inputs: Sequence[Input], batcher: Batcher) -> Tensor:
-    groups = list(batcher(inputs))
-    found = torch.cat([logits_of(network.eval(), [inputs[at] for at in batch]) for batch in groups])
-    return found[np.argsort(np.concatenate(groups))]
+    network.eval()
+    return torch.from_numpy(in_batches(lambda batch: logits_of(network, batch).numpy(), inputs, batcher(inputs)))
 
 
 def train(
@@ -65,5 +64,5 @@ def train(
             best = (found, copy.deepcopy(network)) if found < best[0] else best
             network.train()
 
-    fit(network, torch.optim.Adam(network.parameters(), 3e-3, fused=True), steps, loss_of, after_step=validate)
+    fit(network, [torch.optim.Adam(network.parameters(), 3e-3, fused=True)], steps, loss_of, after_step=validate)
     return best[1]

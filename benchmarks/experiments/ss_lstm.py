@@ -19,9 +19,9 @@ from torch.nn import functional
 from emoguard import Scorer
 from emoguard.analysis.evaluation import percent
 from emoguard.analysis.metrics import confusion, mcnemar, mean_f1
+from emoguard.models.batching import batches
 from emoguard.models.labels import LABEL_COLUMNS, LABELS, OTHERS_COLUMN
 from emoguard.models.normaliser import plain, words
-from emoguard.models.reader import batches
 from emoguard.models.tokenizer import START, Tokenizer
 from emoguard.models.training.data import Corpus, Example
 

@@ -38,7 +38,7 @@ class Evaluation:
         self.classes: dict[Label, Detection] = {name: detection(self.gold == name, found == name) for name in LABELS}
         self.unread = sum(not reading.readable for reading in self.readings)
 
-        warned = np.array([guard.policy.verdict(reading, guard.scorer.thresholds).warn for reading in self.readings])
+        warned = np.array([guard.warns(reading) for reading in self.readings])
         calm = self.gold != "angry"
         self.false_warnings = share(int(warned[calm].sum()), int(calm.sum()))
         self.angry_warned = share(int(warned[~calm].sum()), int((~calm).sum()))

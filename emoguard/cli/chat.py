@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import sys
 
-from emoguard.cli.display import describe, excerpt
+from emoguard.cli.display import describe, excerpt, listed
 from emoguard.cli.options import Commands, add_guard_options, guard_from
 from emoguard.guard import Guard
 from emoguard.models.errors import InputError
@@ -54,8 +54,9 @@ def _handle(guard: Guard, line: str) -> None:
 
 def _send(guard: Guard, text: str) -> None:
     # Without a terminal nobody is there to answer, and the next line is the next message.
-    while (verdict := guard.check(text, CONVERSATION, YOU)).warn:
+    while (verdict := guard.check(text, CONVERSATION, YOU, explain=True)).warn:
         print(f"  warning   {verdict.message}")
+        print(f"  words     {listed(verdict.words)}")
         answer = _ask("  [s]end, [e]dit or [c]ancel? ").lower() if sys.stdin.isatty() else "s"
         if answer in ("s", "send"):
             break

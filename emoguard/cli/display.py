@@ -4,6 +4,7 @@ import csv
 import sys
 from collections.abc import Callable, Iterable, Sequence
 
+from emoguard.explanation import Word
 from emoguard.scorer import Reading
 
 
@@ -18,6 +19,10 @@ def excerpt(text: str, width: int) -> str:
     """One short line, with nothing that a terminal would obey."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * width]).split())
     return line if len(line) <= width else line[: width - 3] + "..."
+
+
+def listed(words: Iterable[Word]) -> str:
+    return ", ".join(excerpt(word.text, 60) for word in words)
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

@@ -50,6 +50,6 @@ class _Batch:
         scorer, policy = self._guard.scorer, self._guard.policy
         for row, reading in zip(self._rows, scorer.read_many(row.message for row in self._rows), strict=True):
             self._write = self._write or self._open_writer()
-            self._write(row, policy.advise(row.message.text, reading), policy.verdict(reading, scorer.thresholds).warn)
+            self._write(row, policy.advise(row.message.text, reading), self._guard.warns(reading))
         self._rows.clear()
         sys.stdout.flush()

@@ -9,6 +9,7 @@ from sklearn.metrics import precision_recall_curve
 from torch import Tensor
 from torch.nn import functional
 
+from emoguard.models.batching import Input, batches, in_batches, input_of, stack
 from emoguard.models.folder import TABLES
 from emoguard.models.labels import (
     ANGRY_COLUMN,
@@ -22,7 +23,6 @@ from emoguard.models.labels import (
     Floats,
 )
 from emoguard.models.network import Network, probabilities
-from emoguard.models.reader import batches, input_of, stack
 from emoguard.models.thresholds import Thresholds, least_threshold
 from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.data import Example
@@ -65,12 +65,12 @@ def calibrate(
 
 @torch.no_grad()
 def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, examples: Sequence[Example]) -> Tensor:
+    def run(batch: Sequence[Input]) -> Floats:
+        arrays = (*(tables[name] for name in TABLES), *stack(batch))
+        return network.logits(network.features(*map(torch.from_numpy, arrays))).numpy()
+
     inputs = [input_of(example.message, tokenizer) for example in examples]
-    logits = torch.empty(len(inputs), TRAINING_COLUMNS)
-    for batch in batches(inputs, 256):
-        arrays = (*(tables[name] for name in TABLES), *stack([inputs[at] for at in batch]))
-        logits[batch] = network.logits(network.features(*map(torch.from_numpy, arrays)))
-    return logits
+    return torch.from_numpy(in_batches(run, inputs, batches(inputs, 256)))
 
 
 def _class_scaling(logits: Tensor, truth: Floats) -> tuple[Tensor, Tensor]:

@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from emoguard.models.batching import Input, batches, input_of, stack
 from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.labels import COLUMNS, LABEL_COLUMNS, OTHERS_COLUMN, Emotion, Floats, Label
 from emoguard.models.network import Network, Sizes, network_of
-from emoguard.models.normaliser import plain, words
-from emoguard.models.reader import Input, Reader, batches, input_of, stack
+from emoguard.models.normaliser import own_words, plain, words
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.tokenizer import LONGEST_WORD, START, Tokenizer
 from emoguard.models.training.data import Example, target_of, written_rows
@@ -69,11 +69,11 @@ class _Tuned(nn.Module):
 
 
 def finetune(model: ModelFolder, examples: Sequence[Example], device: str) -> ModelFolder:
-    shuffler, reader = random.Random(0), Reader(model, OnnxRuntime(model))
+    shuffler, runtime = random.Random(0), OnnxRuntime(model)
     tokenizer, table = _with_words_of(examples, model)
-    own = [_lesson(example, tokenizer, model, reader) for example in examples]
+    own = [_lesson(example, tokenizer, model, runtime) for example in examples]
     messages = [example.message for example in written_rows()]
-    answers = reader.run([input_of(message, model.tokenizer) for message in messages])
+    answers = runtime.run([input_of(message, model.tokenizer) for message in messages])
     rehearsal = [(input_of(message, tokenizer), answer) for message, answer in zip(messages, answers, strict=True)]
 
     # Words that the model knows well carry the rest of its skill, so it is mostly rare and new ones that move.
@@ -96,7 +96,7 @@ def finetune(model: ModelFolder, examples: Sequence[Example], device: str) -> Mo
 
     shared = [parameter for parameter in tuned.network.parameters() if parameter.requires_grad]
     groups = [{"params": shared, "lr": RATE}, {"params": [tuned.changes], "lr": TOKEN_RATE}]
-    fit(tuned, torch.optim.Adam(groups, fused=True), steps, loss_of)
+    fit(tuned, [torch.optim.Adam(groups, fused=True)], steps, loss_of)
 
     with torch.no_grad():
         vectors = tuned.cpu().vectors(torch.arange(len(table)))
@@ -116,12 +116,12 @@ def _with_words_of(examples: Sequence[Example], model: ModelFolder) -> tuple[Tok
     return tokenizer, np.vstack([table, *(table[old.encode(word)].mean(0) for word in tokenizer.tokens[len(table) :])])
 
 
-def _lesson(example: Example, tokenizer: Tokenizer, model: ModelFolder, reader: Reader) -> Lesson:
+def _lesson(example: Example, tokenizer: Tokenizer, model: ModelFolder, runtime: OnnxRuntime) -> Lesson:
     """The label of a long message is taught on the passage that decides it, or that ought to."""
-    passages = tokenizer.passages(plain(example.message.text))
+    passages = tokenizer.passages(plain(own_words(example.message.text)))
     if len(passages) <= 1:
         return input_of(example.message, tokenizer), example.target
     known = [[token for token in passage if token < len(model.tokenizer.tokens)] for passage in passages]
     column = int(example.target[LABEL_COLUMNS].argmax())
-    chances = reader.run([(passage, [START]) for passage in known])[:, column]
+    chances = runtime.run([(passage, [START]) for passage in known])[:, column]
     return (passages[chances.argmin() if column == OTHERS_COLUMN else chances.argmax()], [START]), example.target

@@ -55,21 +55,22 @@ def label_loss(logits: Tensor, target: Tensor, rated_weight: float = 0.5) -> Ten
 
 def fit(
     model: nn.Module,
-    optimiser: torch.optim.Optimizer,
+    optimisers: Sequence[torch.optim.Optimizer],
     steps: Sequence[Step],
     loss_of: Callable[[Step], Tensor],
     checkpoint: Path | None = None,
     after_step: Callable[[int], object] = lambda done: None,
 ) -> None:
     """Take `steps` in order, with a warm-up and a linear decay, going on from `checkpoint` if it exists."""
-    peaks = [group["lr"] for group in optimiser.param_groups]
+    peaks = [[group["lr"] for group in optimiser.param_groups] for optimiser in optimisers]
     done = 0
     if checkpoint and checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu")
         if state["total"] != len(steps):
             raise InputError(f"{checkpoint} was made with other data or settings; delete it to start that stage again")
         model.load_state_dict(state["model"])
-        optimiser.load_state_dict(state["optimiser"])
+        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
         done = state["done"]
 
     model.train()
@@ -83,19 +84,20 @@ def fit(
     ) as progress:
         for at in range(done, len(steps)):
             through = (at + 0.5) / len(steps)
-            for group, peak in zip(optimiser.param_groups, peaks, strict=True):
-                group["lr"] = peak * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))
             loss = loss_of(steps[at])
             torch.autograd.backward(loss)
             nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
-            optimiser.step()
-            optimiser.zero_grad()
+            for optimiser, rates in zip(optimisers, peaks, strict=True):
+                for group, peak in zip(optimiser.param_groups, rates, strict=True):
+                    group["lr"] = peak * min(through / WARM_UP, (1 - through) / (1 - WARM_UP))
+                optimiser.step()
+                optimiser.zero_grad()
             mean_loss += (loss.item() - mean_loss) / min(at - done + 1, 100)
             progress.set_postfix(loss=f"{mean_loss:.3f}", refresh=False)
             progress.update()
             after_step(at + 1)
             if checkpoint and (at + 1 == len(steps) or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
-                state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
+                state = {"model": model.state_dict(), "optimisers": [each.state_dict() for each in optimisers]}
                 with replacing(checkpoint) as partial:
                     torch.save({**state, "done": at + 1, "total": len(steps)}, partial)
                 saved_at = time.monotonic()

@@ -46,7 +46,7 @@ def train_sswe(corpus: Corpus, tokenizer: Tokenizer, size: int, checkpoint: Path
         return (SYNTAX_WEIGHT * (1 - syntax).relu() + (1 - SYNTAX_WEIGHT) * (1 - polarity * sentiment).relu()).mean()
 
     steps = [batch for _ in range(EPOCHS) for batch in torch.split(torch.randperm(len(windows)), BATCH)]
-    fit(model, torch.optim.AdamW(model.parameters(), 5e-3, fused=True), steps, loss_of, checkpoint)
+    fit(model, [torch.optim.AdamW(model.parameters(), 5e-3, fused=True)], steps, loss_of, checkpoint)
     return vectors.weight.detach().numpy()
 
 

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from emoguard.models.batching import batches, stack
 from emoguard.models.labels import Floats
 from emoguard.models.network import Network, Sizes
-from emoguard.models.reader import batches, stack
 from emoguard.models.tokenizer import Tokenizer
 from emoguard.models.training.augment import Augmenter
 from emoguard.models.training.distil import Lessons

@@ -53,7 +53,7 @@ class Teacher:
             return label_loss(logits, torch.from_numpy(np.stack(targets)).to(self.device)).mean()
 
         trained = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
-        fit(self.model, torch.optim.AdamW(trained, rate, fused=True), steps, loss_of, checkpoint)
+        fit(self.model, [torch.optim.AdamW(trained, rate, fused=True)], steps, loss_of, checkpoint)
 
     @torch.inference_mode()
     def read(self, messages: Sequence[Message]) -> tuple[Floats, Floats]:

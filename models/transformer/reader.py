@@ -25,7 +25,7 @@ OVERLAP_TOKENS = 12
 
 
 class TransformerReader:
-    def __init__(self, name: str, device: str) -> None:
+    def __init__(self, name: str, device: str, *, half: bool = False) -> None:
         """`name` is a folder, or a model on the Hugging Face hub."""
         try:
             self._tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -36,7 +36,7 @@ class TransformerReader:
             raise ModelError(f"cannot load the model {name}: {' '.join(str(error).split())[:300]}") from None
         if loading["missing_keys"]:  # transformers would fill them in at random
             raise ModelError(f"{name} is not a trained classifier: it lacks {min(loading['missing_keys'])}")
-        self._model: Any = model.to(device).eval()
+        self._model: Any = model.to(device, torch.float16 if half and device == "cuda" else torch.float32).eval()
         labels = tuple(model.config.id2label[at] for at in range(model.config.num_labels))
         self._is_teacher = labels == TEACHER_LABELS
         self._columns: Callable[[torch.Tensor], torch.Tensor] = probabilities
@@ -55,7 +55,7 @@ class TransformerReader:
             found = np.empty((len(rows), COLUMNS), np.float32)
             for batch in like_lengths(rows):
                 logits = self._model(**padded(self._tokenizer, [rows[at] for at in batch], self.device)).logits
-                found[batch] = self._columns(logits.cpu())[:, :COLUMNS].numpy()
+                found[batch] = self._columns(logits.float().cpu())[:, :COLUMNS].numpy()
         groups = np.split(found, np.cumsum([len(group) for group in passages], dtype=int))[:-1]
         return [combined(group).tolist() if len(group) else None for group in groups]
 

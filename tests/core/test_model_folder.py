@@ -44,6 +44,6 @@ def test_a_cut_or_missing_file_is_named(folder, name):
 
 
 def test_a_newer_format_is_refused(folder):
-    (folder / "model.json").write_text('{"format": 2}')
-    with pytest.raises(ModelError, match=r"format 2.*upgrade emoguard"):
+    (folder / "model.json").write_text('{"format": 3}')
+    with pytest.raises(ModelError, match=r"format 3.*upgrade emoguard"):
         Scorer(folder)

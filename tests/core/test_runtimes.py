@@ -40,6 +40,21 @@ def test_torch_agrees_with_onnx(model, messages, device):
     )
 
 
+@pytest.mark.parametrize("device", ["cpu", CUDA])
+def test_half_precision_stays_near(model, messages, device):
+    found = Reader(model, TorchRuntime(model, device, half=True)).read(messages)
+    np.testing.assert_allclose(found, reader_on(model, "onnx").read(messages), atol=1e-2)
+
+
+@pytest.mark.skipif(not HAS_GPU, reason="no GPU")
+def test_cuda_graphs_are_recorded_and_replayed_in_any_order(model, messages, caplog):
+    reader, expected = reader_on(model, "cuda"), np.array(reader_on(model, "onnx").read(messages))
+    for count in (1, 100, 10, 100, 1, 10):
+        chosen = random.Random(count).sample(range(len(messages)), count)
+        np.testing.assert_allclose(reader.read([messages[at] for at in chosen]), expected[chosen], atol=1e-3)
+    assert "could not be recorded" not in caplog.text
+
+
 @pytest.mark.parametrize("runtime", ["onnx", "cpu", CUDA])
 def test_a_score_is_the_same_alone_in_any_batch_and_from_any_thread(model, messages, runtime):
     reader = reader_on(model, runtime)

@@ -66,6 +66,13 @@ def test_only_two_earlier_turns_count(scorer):
     assert scorer.score("ok", ["I hate you", "a", "b"]) == scorer.score("ok", ["a", "b"])
 
 
+def test_a_quoted_line_is_not_the_authors(guard):
+    assert not guard.check("> you are a useless idiot\nWhich version are you on?").warn
+    assert guard.check("> Which version are you on?\nyou are a useless idiot").warn
+    assert guard.check("> you are a useless idiot").warn
+    assert guard.check(">:( you are a useless idiot\nbye").warn
+
+
 def test_anger_at_things_is_not_warned_about(guard):
     verdict = guard.check("ugh, the train is late again")
     assert (verdict.reading.label, verdict.warn) == ("angry", False)

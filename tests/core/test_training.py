@@ -80,7 +80,7 @@ def test_an_interrupted_fit_ends_where_a_whole_one_does(tmp_path, monkeypatch):
                 raise KeyboardInterrupt
             return (model(torch.tensor([step / 10])) - 1).square().sum()
 
-        loop.fit(model, torch.optim.AdamW(model.parameters(), 0.1), range(10), loss_of, tmp_path / name)
+        loop.fit(model, [torch.optim.AdamW(model.parameters(), 0.1)], range(10), loss_of, tmp_path / name)
         return model.weight.item()
 
     with pytest.raises(KeyboardInterrupt):
@@ -98,4 +98,4 @@ def test_a_row_that_repeats_dev_is_not_trained_on(folder):
 def test_the_shipped_rows_are_well_formed():
     for path in data._HERE.glob("rows/*.txt"):
         for line in path.read_text(encoding="utf-8").splitlines():
-            assert re.fullmatch(r"(a!|[hsao])[JSALFTU]*( \| [ABC]: [^|]+)* \| [^|]+", line), path.name
+            assert re.fullmatch(r"(a!|[hsao])[JSALFTU]*(~[hsao])?( \| [ABC]: [^|]+)* \| [^|]+", line), path.name

@@ -208,3 +208,11 @@ def test_metrics_count_answers_and_hold_no_ids_or_text(client):
         "emoguard_escalations_total 1.0",
     } <= set(metrics.splitlines())
     assert "idiot" not in metrics
+
+
+def test_a_check_names_the_words_only_when_asked(client):
+    text = "😡 you idiot"
+    assert client.post("/v1/check", json={"text": text}).json["words"] == []
+    words = client.post("/v1/check", json={"text": text, "explain": True}).json["words"]
+    assert {"text": "idiot", "start": 6, "end": 11} in words
+    assert client.post("/v1/messages", json={"text": text, "explain": True}).status_code == 422

@@ -145,3 +145,15 @@ def test_the_compose_box_example(page):
         expect(button(page, "Send anyway")).to_be_hidden()
         button(page, "Post").click()
         expect(page.locator("#posted")).to_have_text(CALM)
+
+
+def test_the_warning_highlights_the_words_and_shows_markup_as_text(page, url):
+    page.goto(url)
+    text = "😡😡 <b>you</b> are a useless idiot <img src=x>"
+    write(page, text)
+    quote = page.locator(".emoguard-quote")
+    expect(quote).to_have_text(text)
+    assert "idiot" in quote.locator("mark").all_text_contents()
+    expect(quote.locator("b, img")).to_have_count(0)
+    write(page, CALM)
+    expect(quote).to_be_hidden()

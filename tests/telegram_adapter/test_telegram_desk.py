@@ -282,3 +282,18 @@ async def test_an_unreachable_staff_chat_is_named_at_the_start(start_bot, api, c
     api.blocked.add(STAFF)
     await start_bot(staff_chat=STAFF)
     assert f"cannot reach the staff chat {STAFF}" in caplog.text
+
+
+@pytest.mark.parametrize("padding", [0, 70])
+async def test_a_warning_quotes_the_draft_with_its_words_in_bold(open_desk, api, padding):
+    desk, calm = await open_desk(), "The parcel went out on Monday. " * padding
+    await desk.reply(f"{calm[:1900]} 😀 <b>Look</b> at it, you useless idiot. {calm[:1900]}")
+    warning = api.sent_to(STAFF)[-1]
+    units = warning["text"].encode("utf-16-le")
+    marked = [
+        (entity["type"], units[2 * entity["offset"] : 2 * (entity["offset"] + entity["length"])].decode("utf-16-le"))
+        for entity in warning["entities"]
+    ]
+    assert marked[0] == ("blockquote", warning["text"].partition("\n")[2])
+    assert ("bold", "idiot") in marked
+    assert len(warning["text"]) < 250

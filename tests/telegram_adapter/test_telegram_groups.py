@@ -24,6 +24,7 @@ async def test_inline_answers_are_personal_uncached_and_unrecorded(start_bot, ap
     assert all(answer["is_personal"] and answer["cache_time"] == 0 for answer in answers)
     (heated,), (calm,), empty, (long,) = (answer["results"] for answer in answers)
     assert "send anyway" in heated["title"]
+    assert "“idiot”" in heated["description"]
     assert heated["input_message_content"] == {"message_text": HEATED}
     assert "Looks fine" in calm["title"]
     assert calm["input_message_content"] == {"message_text": "<b>see</b> you at *nine*"}
@@ -121,6 +122,8 @@ async def test_say_posts_a_calm_draft_and_asks_in_private_about_a_heated_one(sta
     assert api.sent[-1]["entities"][1] == {"type": "italic", "offset": len("Ann says:\nwhat "), "length": 4}
     await say(bot, HEATED, 2)
     assert api.sent[-1]["receiver_user"]["id"] == ANN["id"]
+    assert api.sent[-1]["text"].endswith(f"\n{HEATED}")
+    assert {entity["type"] for entity in api.sent[-1]["entities"]} == {"blockquote", "bold"}
     await bot.press(api.sent[-1], "Edit", ANN)
     assert "/say again" in api.sent[-1]["text"]
     await say(bot, f"{HEATED}!", 2)  # ephemeral ids are reused

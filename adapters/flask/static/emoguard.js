@@ -17,6 +17,11 @@
       background: #fff7e0; color: #4d3800;
     }
     :where(.emoguard-warning p) { flex: 1 1 100%; margin: 0; }
+    :where(.emoguard-quote) {
+      position: relative; flex: 1 1 100%; max-height: 4.5em; margin: 0; padding-left: 0.6em;
+      border-left: 3px solid #d9a520; overflow-y: auto; overflow-wrap: anywhere; white-space: pre-wrap;
+    }
+    :where(.emoguard-quote mark) { border-radius: 0.2em; background: #ffd45e; color: #332500; font-weight: 600; }
     :where(.emoguard-warning button) { min-height: 44px; padding: 0 1em; font: inherit; cursor: pointer; }`;
 
   const attached = new WeakMap();
@@ -29,20 +34,35 @@
     document.adoptedStyleSheets = [sheet, ...document.adoptedStyleSheets];
   }
 
+  /** The draft as text nodes, with a <mark> around each word. The service counts code points, as Array.from does. */
+  function highlighted(draft, words) {
+    const characters = Array.from(draft);
+    const between = (start, end) => characters.slice(start, end).join("");
+    const nodes = words.flatMap(({ start, end }, at) => [
+      between(words[at - 1]?.end ?? 0, start),
+      Object.assign(document.createElement("mark"), { textContent: between(start, end) }),
+    ]);
+    return [...nodes, between(words.at(-1).end)];
+  }
+
   function makeWarning(labels, actions) {
     const box = Object.assign(document.createElement("div"), { className: "emoguard-warning", hidden: true });
     const message = box.appendChild(document.createElement("p"));
     message.setAttribute("role", "alert");
+    const quote = box.appendChild(Object.assign(document.createElement("blockquote"), { className: "emoguard-quote" }));
     const buttons = {};
     for (const [name, action] of Object.entries(actions)) {
       const properties = { type: "button", className: `emoguard-${name}`, textContent: labels[name] };
       buttons[name] = box.appendChild(Object.assign(document.createElement("button"), properties));
       buttons[name].addEventListener("click", action);
     }
-    const show = (verdict) => {
+    const show = (verdict, draft) => {
       box.hidden = !verdict?.warn;
       const text = box.hidden ? "" : verdict.message;
       if (message.textContent !== text) message.textContent = text; // a screen reader announces each change
+      quote.hidden = box.hidden || !verdict.words.length;
+      quote.replaceChildren(...(quote.hidden ? [] : highlighted(draft, verdict.words)));
+      quote.scrollTop = quote.firstElementChild?.offsetTop ?? 0;
     };
     return { box, buttons, show };
   }
@@ -91,7 +111,8 @@
     /** A promise of the verdict on the draft as it stands: null if it is blank, or the service cannot be asked. */
     function check() {
       if (!field.value.trim()) return Promise.resolve(null);
-      const body = JSON.stringify({ text: field.value, context: context().slice(-2), mood: mood() }, wellFormed);
+      const draft = { text: field.value, context: context().slice(-2), mood: mood(), explain: true };
+      const body = JSON.stringify(draft, wellFormed);
       if (asked.body !== body) asked = { body, verdict: ask(body) };
       return asked.verdict;
     }
@@ -102,7 +123,7 @@
       const text = field.value;
       const verdict = await check();
       if (field.value !== text) return undefined;
-      warning.show(verdict);
+      warning.show(verdict, text);
       emit("verdict", verdict);
       return verdict;
     }

@@ -15,6 +15,6 @@ async def verdict_on(guard: Guard, message: Message, *, staff_in: str | None = N
         if not text or message.forward_origin:
             return None
         if staff_in:
-            return await guard.acheck(text, staff_in, speaker, role="staff")
-        return await guard.acheck(text, conversation_of(message), speaker, context=context_of(message))
+            return await guard.acheck(text, staff_in, speaker, role="staff", explain=True)
+        return await guard.acheck(text, conversation_of(message), speaker, context=context_of(message), explain=True)
     return None

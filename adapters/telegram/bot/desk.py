@@ -41,11 +41,7 @@ class Desk:
     async def from_customer(self, message: Message) -> None:
         self._drafts.supersede(message)
         verdict = await verdict_on(self._guard, message) if self._hold_customers else None
-        if (
-            verdict
-            and verdict.warn
-            and await self._drafts.hold("customer", message, place_of(message), verdict.message)
-        ):
+        if verdict and verdict.warn and await self._drafts.hold("customer", message, place_of(message), verdict):
             await self._notify(message, "⏸ Asked to reconsider a heated message, which you get if they confirm it")
         else:
             await self._to_staff(message)
@@ -65,7 +61,7 @@ class Desk:
         verdict = await verdict_on(self._guard, message, staff_in=_conversation(message, customer))
         if not (verdict and verdict.warn):
             await self._to_customer(message, customer)
-        elif not await self._drafts.hold("reply", message, customer, verdict.message):
+        elif not await self._drafts.hold("reply", message, customer, verdict):
             await tell(message, NOT_HELD)
 
     async def mood(self, message: Message) -> None:

@@ -9,10 +9,12 @@ from typing import Literal
 from telegram import CallbackQuery, CopyTextButton, InlineKeyboardButton, InlineKeyboardMarkup, Message
 from telegram.constants import InlineKeyboardButtonLimit
 
-from emoguard.adapters.telegram.bot.sending import tell, units
+from emoguard.adapters.telegram.bot.highlights import highlighted
+from emoguard.adapters.telegram.bot.sending import edit_ephemeral, tell, units
 from emoguard.adapters.telegram.bot.state import Draft, Place, State
-from emoguard.adapters.telegram.messages import ephemeral_id
+from emoguard.adapters.telegram.messages import ephemeral_id, text_of
 from emoguard.faults import contained
+from emoguard.policy import Verdict
 
 Kind = Literal["reply", "customer", "say"]
 Sender = Callable[[Message, Place], Awaitable[bool]]  # returns whether the message was delivered
@@ -30,7 +32,7 @@ class Drafts:
     def on_send(self, kind: Kind, sender: Sender) -> None:
         self._senders[kind] = sender
 
-    async def hold(self, kind: Kind, message: Message, to: Place, warning: str) -> bool:
+    async def hold(self, kind: Kind, message: Message, to: Place, verdict: Verdict) -> bool:
         """Whether the message is held and its author has been asked."""
         token = secrets.token_urlsafe(16)
         author = message.from_user.id if message.from_user and not message.sender_chat else None
@@ -39,7 +41,8 @@ class Drafts:
         buttons = [InlineKeyboardButton(label, callback_data=f"{action}:{token}") for action, label in _BUTTONS.items()]
         with contained("telegram.drafts"):
             self._state.add_draft(Draft(token, kind, message.chat_id, message.message_id, author, *to, body, expires))
-            await tell(message, f"⚠️ {warning}", InlineKeyboardMarkup.from_row(buttons))
+            quote = highlighted(text_of(message), verdict.words)
+            await tell(message, f"⚠️ {verdict.message}", InlineKeyboardMarkup.from_row(buttons), quote)
             return True
         with contained("telegram.drafts"):
             self._state.settle_draft(token)
@@ -103,8 +106,4 @@ async def _rewrite(query: CallbackQuery, text: str, buttons: InlineKeyboardMarku
         if ephemeral_id(warning) is None:
             await warning.edit_text(text, reply_markup=buttons)
         else:
-            address = {"receiver_user_id": query.from_user.id, "ephemeral_message_id": ephemeral_id(warning)}
-            await query.get_bot().do_api_request(
-                "editEphemeralMessageText",
-                {"chat_id": warning.chat_id, **address, "text": text, "reply_markup": buttons},
-            )
+            await edit_ephemeral(warning, query.from_user.id, text=text, reply_markup=buttons)

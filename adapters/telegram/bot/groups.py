@@ -13,8 +13,8 @@ from emoguard.adapters.telegram.bot.wording import name_of
 from emoguard.adapters.telegram.messages import ephemeral_id, role_of, text_of
 from emoguard.adapters.telegram.middleware import Middleware
 from emoguard.faults import contained
-from emoguard.policy import Policy, Sensitivity
-from emoguard.scorer import Reading
+from emoguard.guard import Guard
+from emoguard.policy import Sensitivity
 
 OFF = "off"
 NUDGE = "🕊 That may have come across more sharply than you meant. You can still edit it."
@@ -23,19 +23,20 @@ _CHOICES = (*get_args(Sensitivity), OFF)
 
 class Groups:
     def __init__(self, middleware: Middleware, state: State, drafts: Drafts, cooldown: float) -> None:
-        self._middleware, self._guard, self._state, self._drafts = middleware, middleware.guard, state, drafts
-        self._cooldown = cooldown
-        self._policies: dict[str | None, Policy] = {None: self._guard.policy} | {
-            name: replace(self._guard.policy, sensitivity=name, heated_threshold=None) for name in get_args(Sensitivity)
+        self._middleware, self._state, self._drafts, self._cooldown = middleware, state, drafts, cooldown
+        guard = middleware.guard
+        self._guards: dict[str | None, Guard] = {None: guard} | {
+            name: Guard(guard.scorer, replace(guard.policy, sensitivity=name, heated_threshold=None), guard.store)
+            for name in get_args(Sensitivity)
         }
         drafts.on_send("say", self._post)
 
     async def watch(self, message: Message) -> None:
-        policy = self._policy(message)
-        if policy is None or ephemeral_id(message) is not None or role_of(message) != "user":
+        guard = self._guard_in(message)
+        if guard is None or ephemeral_id(message) is not None or role_of(message) != "user":
             return
         advice = await self._middleware.observe(message)
-        if advice and self._warning(policy, advice.reading) and self._state.may_nudge(message.chat_id, self._cooldown):
+        if advice and guard.warns(advice.reading) and self._state.may_nudge(message.chat_id, self._cooldown):
             await tell(message, NUDGE)
 
     async def say(self, message: Message) -> None:
@@ -47,17 +48,17 @@ class Groups:
         elif not text_of(message):
             await tell(message, "Write your message after /say. I check it, and post it under your name.")
         else:
-            policy = self._policy(message)
-            verdict = await verdict_on(self._guard, message) if policy else None
-            if not (policy and verdict and (warning := self._warning(policy, verdict.reading))):
+            guard = self._guard_in(message)
+            verdict = await verdict_on(guard, message) if guard else None
+            if not (verdict and verdict.warn):
                 await self._post(message, place_of(message))
-            elif not await self._drafts.hold("say", message, place_of(message), warning):
+            elif not await self._drafts.hold("say", message, place_of(message), verdict):
                 await tell(message, NOT_HELD)
 
     async def sensitivity(self, message: Message) -> None:
         choice = text_of(message).lower()
         if choice not in _CHOICES:
-            current = self._state.sensitivity(message.chat_id) or self._guard.policy.sensitivity
+            current = self._state.sensitivity(message.chat_id) or self._middleware.guard.policy.sensitivity
             await tell(message, f"Sensitivity is {current}. Admins can set it: /sensitivity {' | '.join(_CHOICES)}")
         elif await _is_from_admin(message):
             self._state.set_sensitivity(message.chat_id, choice)
@@ -65,15 +66,11 @@ class Groups:
         else:
             await tell(message, "Only an admin can change that.")
 
-    def _policy(self, message: Message) -> Policy | None:
+    def _guard_in(self, message: Message) -> Guard | None:
         """None where the admins have switched the bot off: no text is then scored or kept."""
         with contained("telegram.state"):
-            return self._policies.get(self._state.sensitivity(message.chat_id))
+            return self._guards.get(self._state.sensitivity(message.chat_id))
         return None
-
-    def _warning(self, policy: Policy, reading: Reading) -> str | None:
-        verdict = policy.verdict(reading, self._guard.scorer.thresholds)
-        return verdict.message if verdict.warn else None
 
     async def _post(self, message: Message, to: Place) -> bool:
         try:
@@ -82,7 +79,7 @@ class Groups:
         except Exception as error:
             await tell_of_failure(message, error)
             return False
-        if self._policy(message):
+        if self._guard_in(message):
             await self._middleware.observe(message)
         return True
 

@@ -2,8 +2,11 @@
 
 from telegram import InlineQuery, InlineQueryResultArticle, InputTextMessageContent, Message
 
+from emoguard.adapters.telegram.bot.checks import verdict_on
+from emoguard.adapters.telegram.bot.highlights import highlighted
 from emoguard.adapters.telegram.bot.sending import tell, units
 from emoguard.adapters.telegram.bot.wording import feeling
+from emoguard.adapters.telegram.messages import text_of
 from emoguard.adapters.telegram.middleware import Middleware
 from emoguard.faults import contained
 from emoguard.guard import Guard
@@ -16,8 +19,10 @@ async def answer_inline(guard: Guard, query: InlineQuery) -> None:
     if text := query.query.strip():
         verdict = None
         with contained("telegram.inline"):
-            verdict = await guard.acheck(text)
+            verdict = await guard.acheck(text, explain=True)
         title, detail = _summary(verdict)
+        if verdict and verdict.words:  # a result's description cannot be styled
+            detail = f"{', '.join(f'“{word.text}”' for word in verdict.words)}: {detail}"
         if units(query.query) >= InlineQuery.MAX_QUERY_LENGTH:
             detail = f"Anything past {InlineQuery.MAX_QUERY_LENGTH} characters is cut off. {detail}"
         action = "Tap to send anyway" if verdict and verdict.warn else "Tap to send"
@@ -27,9 +32,13 @@ async def answer_inline(guard: Guard, query: InlineQuery) -> None:
 
 
 async def answer_private(middleware: Middleware, message: Message) -> None:
-    guard, advice = middleware.guard, await middleware.observe(message)
-    title, _ = _summary(guard.policy.verdict(advice.reading, guard.scorer.thresholds) if advice else None)
-    await tell(message, f"{title}\n{feeling(advice.reading)}" if advice else title)
+    verdict = await verdict_on(middleware.guard, message)  # before the message becomes its own context
+    await middleware.observe(message)
+    title, _ = _summary(verdict)
+    if verdict:
+        await tell(message, f"{title}\n{feeling(verdict.reading)}", quote=highlighted(text_of(message), verdict.words))
+    else:
+        await tell(message, title)
 
 
 def _summary(verdict: Verdict | None) -> tuple[str, str]:

@@ -1,8 +1,9 @@
 """Sends notices, and passes people's messages on. Nothing is parsed as markup, so their text stays text."""
 
 from collections.abc import AsyncIterator, Sequence
+from typing import Any, NamedTuple
 
-from telegram import InlineKeyboardMarkup, Message, MessageEntity
+from telegram import InlineKeyboardMarkup, LinkPreviewOptions, Message, MessageEntity
 from telegram.constants import MessageLimit
 from telegram.error import BadRequest, Forbidden, RetryAfter
 
@@ -10,6 +11,13 @@ from emoguard.adapters.telegram.bot.state import Place
 from emoguard.adapters.telegram.messages import command_length, ephemeral_id, topic_of
 from emoguard.faults import contained, report
 from emoguard.models.errors import EmoguardError
+
+
+class Quote(NamedTuple):
+    """A person's words, to go under a notice."""
+
+    text: str
+    entities: Sequence[MessageEntity]
 
 
 def units(text: str) -> int:
@@ -21,10 +29,17 @@ def place_of(message: Message) -> Place:
     return Place(message.chat_id, topic_of(message))
 
 
-async def tell(message: Message, text: str, buttons: InlineKeyboardMarkup | None = None) -> None:
-    """Reply to a message, as privately as it was sent."""
+async def tell(
+    message: Message, text: str, buttons: InlineKeyboardMarkup | None = None, quote: Quote | None = None
+) -> None:
+    """Reply to a message, as privately as it was sent. A private reply gets its quote once it has proved private."""
+    whole: dict[str, Any] = {"text": text, "reply_markup": buttons}
+    if quote:
+        whole["text"] += f"\n{quote.text}"
+        whole["entities"] = MessageEntity.shift_entities(f"{text}\n", quote.entities)
+        whole["link_preview_options"] = LinkPreviewOptions(is_disabled=True)
     if ephemeral_id(message) is None or message.from_user is None:
-        await message.reply_text(text, reply_markup=buttons, do_quote=True, allow_sending_without_reply=True)
+        await message.reply_text(**whole, do_quote=True, allow_sending_without_reply=True)
         return
     ephemeral = {
         "ephemeral_message_parameters": {"receiver_user_id": message.from_user.id},
@@ -36,6 +51,14 @@ async def tell(message: Message, text: str, buttons: InlineKeyboardMarkup | None
     if ephemeral_id(sent) is None:
         await sent.delete()
         raise EmoguardError("the Bot API server made an ephemeral message public, so it was deleted")
+    if quote:
+        with contained("telegram.quote"):
+            await edit_ephemeral(sent, message.from_user.id, **whole)
+
+
+async def edit_ephemeral(message: Message, receiver: int, **content: Any) -> None:
+    address = {"chat_id": message.chat_id, "receiver_user_id": receiver, "ephemeral_message_id": ephemeral_id(message)}
+    await message.get_bot().do_api_request("editEphemeralMessageText", address | content)
 
 
 async def tell_of_failure(message: Message, error: Exception) -> None:
