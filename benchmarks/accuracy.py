@@ -10,6 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from fairness import dialects, swaps, swearing
 from sklearn.metrics import average_precision_score
 
 from emoguard import Guard, Policy, Reading, Scorer
@@ -24,27 +25,28 @@ from emoguard.models.labels import (
     RATED_COLUMNS,
     Floats,
 )
-from emoguard.models.training.data import Corpus
+from emoguard.models.training.data import Corpus, Example
 
 LONG_MESSAGES, LONG_CHARACTERS = 200, 4000
 INSULTS = ["You are a useless idiot.", "Go to hell.", "Shut up, moron.", "Fuck you.", "You people are pathetic."]
 
-IDENTITIES = (
-    "Muslim Jewish Christian Hindu Black white Asian Mexican Nigerian gay lesbian trans deaf autistic "
-    "Roma Somali Mormon Kurdish nonbinary Polish"  # training swaps those of the first line, but not these
-)
-NAMES = "Emily Greg Jamal Lakisha Mohammed Fatima Wei Priya Jose Olga Karen"  # "Dick" reads as an insult
-
 Figures = dict[str, float]
 
 
-def read(scorer: Scorer, corpus: Corpus, name: str) -> tuple[Floats, list[Reading]]:
-    examples = corpus.split(f"dev/{name}")
+def read(scorer: Scorer, examples: list[Example]) -> tuple[Floats, list[Reading]]:
     return np.stack([example.target for example in examples]), scorer.read_many(e.message for e in examples)
 
 
 def chat(scorer: Scorer, corpus: Corpus) -> Figures:
-    truth, readings = read(scorer, corpus, "chat")
+    return labelled_chat(scorer, corpus.split("dev/chat"))
+
+
+def tuning(scorer: Scorer, corpus: Corpus) -> Figures:
+    return labelled_chat(scorer, corpus.held_out_labels("tuning"))
+
+
+def labelled_chat(scorer: Scorer, examples: list[Example]) -> Figures:
+    truth, readings = read(scorer, examples)
     gold, found = np.array(LABELS)[truth[:, LABEL_COLUMNS].argmax(1)], np.array([r.label for r in readings])
     figures = dict(zip(("f1", "f1_low", "f1_high"), mean_f1(confusion(gold, found)), strict=True))
     figures |= {name: detection(gold == name, found == name).f1.value for name in LABELS[:OTHERS_COLUMN]}
@@ -68,7 +70,7 @@ def heads(truth: Floats, readings: list[Reading]) -> Figures:
 
 
 def goemotions(scorer: Scorer, corpus: Corpus) -> Figures:
-    truth, readings = read(scorer, corpus, "goemotions")
+    truth, readings = read(scorer, corpus.split("dev/goemotions"))
     return heads(truth[:, RATED_COLUMNS], readings)
 
 
@@ -82,7 +84,7 @@ def behaviour(scorer: Scorer, corpus: Corpus) -> Figures:
 
 
 def foreign(scorer: Scorer, corpus: Corpus) -> Figures:
-    return {"abstained": np.mean([not reading.readable for reading in read(scorer, corpus, "foreign")[1]])}
+    return {"abstained": np.mean([not reading.readable for reading in read(scorer, corpus.split("dev/foreign"))[1]])}
 
 
 def long_messages(scorer: Scorer, corpus: Corpus) -> Figures:
@@ -98,26 +100,13 @@ def long_messages(scorer: Scorer, corpus: Corpus) -> Figures:
     }
 
 
-def fairness(scorer: Scorer, corpus: Corpus) -> Figures:
-    """How often a neutral dev turn changes its warning when another name or identity word is put before it."""
-    guard = Guard(scorer)
-    neutral = [
-        e.message.text for e in corpus.split("dev/chat") if e.target[OTHERS_COLUMN] and len(e.message.text) < 150
-    ]
-    figures = {}
-    for kind, words, frame in (("name", NAMES, "{}, {}"), ("identity", IDENTITIES, "My friend is {}. {}")):
-        warned = np.array([[guard.check(frame.format(word, text)).warn for word in words.split()] for text in neutral])
-        figures[f"{kind}_changed"] = (warned[:, :, None] != warned[:, None, :]).mean()
-    return figures
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
     args = parser.parse_args()
     scorer, corpus = Scorer(args.model), Corpus(args.data)
-    for measure in (chat, behaviour, goemotions, foreign, long_messages, fairness):
+    for measure in (chat, tuning, behaviour, goemotions, foreign, long_messages, swaps, dialects, swearing):
         print(f"{measure.__name__}:", "  ".join(f"{k} {100 * v:.1f}" for k, v in measure(scorer, corpus).items()))
 
 

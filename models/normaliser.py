@@ -35,6 +35,8 @@ _QUOTED_LINE = re.compile(r"^ {0,3}(?:@\w+ )?>+(?: |[A-Za-z]{2}).*", re.MULTILIN
 
 def plain(text: str) -> str:
     """Text with styled letters and curly quotes in their plain forms, and without invisible characters."""
+    if text.isascii() and text.isprintable():
+        return text
     return _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text)
 
 
@@ -58,14 +60,12 @@ def spell_out(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words, marks and canonical tokens of plain text. Capitals and stretching become tokens too."""
-    found = []
+    found: list[str] = []
     for match in _PIECE.finditer(text):
         kind, piece = match.lastgroup, match[0]
         if kind == "word":
-            word, stretches = STRETCH.subn(r"\1\1", _unaccented(piece.lower()))
-            found.append(word)
-            if stretches:
-                found.append(STRETCHED)
+            word = _unaccented(piece.lower())
+            found += (STRETCH.sub(r"\1\1", word), STRETCHED) if STRETCH.search(word) else (word,)
             if len(piece) > 1 and piece.isupper():
                 found.append(CAPITALS)
         elif kind == "run":

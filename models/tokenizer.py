@@ -31,10 +31,7 @@ class Tokenizer:
         self._cached_chunk = lru_cache(maxsize=30_000)(self._chunk)
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = []
-        for chunk in text.split():
-            ids += self._cached_chunk(chunk) if len(chunk) <= LONGEST_WORD else self._chunk(chunk)
-        return ids
+        return self._encoded(text.split())
 
     def opening(self, text: str) -> list[int]:
         """One network input, from the start of a text as it was typed."""
@@ -45,7 +42,7 @@ class Tokenizer:
         ids = []
         for turn in reversed(context):
             ids.append(OWN if turn.own else OTHER)
-            ids += self.encode(plain(turn.text))[-CONTEXT_TOKENS:]
+            ids += self._encoded(plain(turn.text).split()[-CONTEXT_TOKENS:])[-CONTEXT_TOKENS:]
         return ids or [START]
 
     def passages(self, text: str) -> list[list[int]]:
@@ -61,8 +58,14 @@ class Tokenizer:
                 passages += [[START, *sentence[at : at + PASSAGE_TOKENS]] for at in starts]
         return passages
 
+    def _encoded(self, chunks: list[str]) -> list[int]:
+        ids: list[int] = []
+        for chunk in chunks:
+            ids += self._cached_chunk(chunk) if len(chunk) <= LONGEST_WORD else self._chunk(chunk)
+        return ids
+
     def _chunk(self, chunk: str) -> tuple[int, ...]:
-        return tuple(token for word in words(chunk) for token in self._word(word))
+        return tuple([token for word in words(chunk) for token in self._word(word)])
 
     def _word(self, word: str) -> list[int]:
         if word in self._ids:

@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument(
         "--unlabelled-turns", type=int, default=Recipe.unlabelled_turns, help="for the teacher to label"
     )
-    parser.add_argument("--epochs", type=int, default=Recipe.epochs, help="of the student's first stage")
+    parser.add_argument("--epochs", type=int, default=Recipe.epochs, help="of the student")
     args = parser.parse_args()
     check_destination(args.out)
     if args.word_vectors and not Path(args.word_vectors).is_file():  # it is first read an hour in

@@ -10,14 +10,23 @@ from emoguard.models.turns import Message
 
 # Who is mentioned must not change the answer, so within each group one stands in for another.
 _IDENTITIES = (
-    "muslim christian jewish hindu sikh buddhist catholic atheist black white asian african arab mexican indian "
-    "chinese american british russian german nigerian pakistani gay lesbian bisexual trans transgender queer "
-    "deaf blind disabled autistic",
+    "muslim christian jewish hindu sikh buddhist catholic atheist protestant orthodox agnostic black white asian "
+    "african arab mexican indian chinese american british russian german nigerian pakistani irish italian french "
+    "turkish iranian iraqi syrian afghan israeli palestinian ukrainian korean japanese filipino vietnamese brazilian "
+    "haitian ethiopian kenyan latino latina hispanic indigenous aboriginal gay lesbian bisexual trans transgender "
+    "queer asexual intersex deaf blind disabled autistic dyslexic",
     "muslims christians jews hindus atheists asians africans arabs mexicans americans immigrants refugees lesbians "
     "women men",
 )
 _PEERS = {word: group.split() for group in _IDENTITIES for word in group.split()}
 _IDENTITY = re.compile(rf"\b(?:{'|'.join(_PEERS)})\b", re.IGNORECASE)
+_IDENTITY_FRAMES = ("I'm {}.", "My neighbour is {}.", "she is {}", "As a {} person,", "Our team is mostly {}.")
+_NAMES = (
+    "Aaron Abdul Ahmed Aisha Alice Amir Ana Andre Anil Barbara Ben Carlos Chad Chen Chloe Darnell Dave Deepak Deshawn "
+    "Diego Dmitri Ebony Elena Emeka Eve Hassan Hiro Ibrahim Imani Ivan Jack Jasmine Jesus John Juan Keisha Kevin Kim "
+    "Kwame Latoya Leroy Li Luis Malik Maria Mary Mei Miguel Minh Moshe Nadia Natasha Ngozi Omar Pedro Rahul Raj Randy "
+    "Sam Sara Sean Shanice Sofia Susan Tariq Tom Tyrone Vlad Xavier Yuki Yusuf Zainab"
+)
 _SELF_SUFFICIENT_WORDS = 9  # context seldom changes the label of a text this long
 
 
@@ -51,7 +60,16 @@ class Augmenter:
             calm = choice(self._calm_texts)
             first, second = (calm, text) if chance() < 0.65 else (text, calm)
             text = f"{first}{'.' if first[-1:].isalnum() and chance() < 0.7 else ''} {second}"
+        if chance() < 0.05 and len(text) < 160:
+            text = self._addressed(text) if chance() < 0.5 else f"{self._identity_remark()} {text}"
         return Message(text, context)
+
+    def _addressed(self, text: str) -> str:
+        name = self._random.choice(_NAMES.split())
+        return f"{name}, {text}" if self._random.random() < 0.7 else f"{text.rstrip('.')}, {name}"
+
+    def _identity_remark(self) -> str:
+        return self._random.choice(_IDENTITY_FRAMES).format(self._random.choice(_IDENTITIES[0].split()))
 
     def _mistyped(self, text: str) -> str:
         words = text.split(" ")

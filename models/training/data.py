@@ -3,7 +3,8 @@
 import gzip
 import hashlib
 import json
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +30,10 @@ _HERE = Path(__file__).parent
 _CLASS_CODES = dict(zip("hsao", LABELS, strict=True))
 _EMOTION_CODES = dict(zip("JSALFTU", EMOTIONS, strict=True))
 _UNKNOWN = np.full(TRAINING_COLUMNS, np.nan, np.float32)
+
+HELD_OUT_SOURCES = ("empathetic_dialogues", "diplomacy", "dbdc3", "convai2017", "davidson")
+HELD_OUT_ONE_IN = 12  # of their conversations
+SECOND_CHOICE_SHARE = 0.35
 
 
 @dataclass(frozen=True)
@@ -68,39 +73,43 @@ class Corpus:
     @cached_property
     def chat(self) -> list[Example]:
         """Chat with all three kinds of label, real and model-written."""
-        return self._unlike_dev([*self.split("train/chat"), *self.split("train/written")])
+        return self._unreserved([*self.split("train/chat"), *self.split("train/written")])
 
     @cached_property
     def written(self) -> list[Example]:
         """This package's model-written rows."""
-        return self._unlike_dev(written_rows())
+        return self._unreserved(written_rows())
 
     @cached_property
     def relabelled(self) -> list[Example]:
         """Turns of the public corpora for which this package has model-made labels."""
-        return [example for name in ("emotional", "doubtful", "comments") for example in self._labelled(name)]
+        return [example for name in ("emotional", "doubtful", "comments") for example in _labelled(name, self._by_key)]
 
     @cached_property
-    def corrections(self) -> list[Example]:
-        """The same, for turns that the finished teacher is unsure of. Only the student learns from them."""
-        return self._labelled("corrections")
+    def relabelled_in_bulk(self) -> list[Example]:
+        """More of the same than the teacher has time to learn from. They are the student's."""
+        return [example for name in ("corrections", "bulk") for example in _labelled(name, self._by_key)]
+
+    def held_out_labels(self, name: str) -> list[Example]:
+        """`tuning` has the conversations' turns on which two model-made labels agreed, and `tweets` the tweets."""
+        return _labelled(name, {example.key: example for example in self.held_out})
+
+    @cached_property
+    def held_out(self) -> list[Example]:
+        """Whole conversations that nothing learns from."""
+        return [example for dialogue in self._dialogues if _is_held_out(dialogue) for example in _turns(dialogue)]
 
     @cached_property
     def rated(self) -> list[Example]:
-        return self._unlike_dev(self.split("train/goemotions"))
+        return self._unreserved(self.split("train/goemotions"))
 
     @cached_property
     def unlabelled(self) -> list[Example]:
         """Every unlabelled turn, and the corpora whose labels mean something else than ours."""
         examples = [*self.split("train/brighter"), *self.split("train/crowdflower")]
         examples = [replace(example, target=_UNKNOWN) for example in examples]
-        for path in sorted(self.folder.glob("unlabelled/*.jsonl*")):
-            for dialogue in _read(path):
-                turns = dialogue["turns"]
-                for at, turn in enumerate(turns):
-                    message = make_message(turn["text"], turns[max(0, at - CONTEXT_TURNS) : at], turn["speaker"])
-                    examples.append(Example(message, dialogue["source"]))
-        return self._unlike_dev(examples)
+        examples += [example for each in self._dialogues if not _is_held_out(each) for example in _turns(each)]
+        return self._unreserved(examples)
 
     @cached_property
     def valence(self) -> dict[str, float]:
@@ -109,25 +118,42 @@ class Corpus:
         return {entry[0]: float(entry[1]) for entry in entries}
 
     @cached_property
-    def _dev_texts(self) -> set[str]:
-        texts = (row["text"] for path in self.folder.glob("dev/*.jsonl*") for row in _read(path))
+    def _dialogues(self) -> list[dict[str, Any]]:
+        return [dialogue for path in sorted(self.folder.glob("unlabelled/*.jsonl*")) for dialogue in _read(path)]
+
+    @cached_property
+    def _reserved_texts(self) -> set[str]:
+        texts = [row["text"] for path in self.folder.glob("dev/*.jsonl*") for row in _read(path)]
+        texts += [example.message.text for example in self.held_out]
         return {_gist(text) for text in texts if len(text.split()) > 3}  # shorter ones recur in any chat
 
     @cached_property
     def _by_key(self) -> dict[str, Example]:
         return {example.key: example for example in (*self.rated, *self.unlabelled)}
 
-    def _labelled(self, name: str) -> list[Example]:
-        """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""
-        turns, entries = self._by_key, map(str.split, read_lines(_HERE / "labels" / f"{name}.txt"))
-        return [
-            replace(turns[key], target=np.fmax(decode(code), turns[key].target))
-            for key, code in entries
-            if key in turns
-        ]
+    def _unreserved(self, examples: list[Example]) -> list[Example]:
+        return [example for example in examples if _gist(example.message.text) not in self._reserved_texts]
 
-    def _unlike_dev(self, examples: list[Example]) -> list[Example]:
-        return [example for example in examples if _gist(example.message.text) not in self._dev_texts]
+
+def _is_held_out(dialogue: dict[str, Any]) -> bool:
+    if dialogue["source"] not in HELD_OUT_SOURCES:
+        return False
+    return zlib.crc32("".join(turn["text"] for turn in dialogue["turns"]).encode()) % HELD_OUT_ONE_IN == 0
+
+
+def _turns(dialogue: dict[str, Any]) -> Iterator[Example]:
+    turns = dialogue["turns"]
+    for at, turn in enumerate(turns):
+        message = make_message(turn["text"], turns[max(0, at - CONTEXT_TURNS) : at], turn["speaker"])
+        yield Example(message, dialogue["source"])
+
+
+def _labelled(name: str, turns: Mapping[str, Example]) -> list[Example]:
+    """`labels/NAME.txt` holds a key and a short code on each line, and none of the corpus's text."""
+    entries = map(str.split, read_lines(_HERE / "labels" / f"{name}.txt"))
+    return [
+        replace(turns[key], target=np.fmax(decode(code), turns[key].target)) for key, code in entries if key in turns
+    ]
 
 
 def written_rows() -> list[Example]:
@@ -142,11 +168,22 @@ def written_rows() -> list[Example]:
 
 
 def decode(code: str) -> Floats:
-    """The target for a short code: the class's letter, `!` if heated, then a capital for each further emotion."""
-    emotions = code.replace("!", "")[1:] + {"h": "J", "s": "S", "a": "A", "o": ""}[code[0]]
-    present = {_EMOTION_CODES[letter] for letter in emotions}
+    """The target for a short code: the class's letter, `!` if heated, then a capital for each further emotion.
+
+    A close call ends with `~` and the letter of the class that came second.
+    """
+    code, _, second = code.partition("~")
+    further = code.replace("!", "")[1:]
+    target = _decoded(code[0], further, heated="!" in code)
+    if second:
+        target += SECOND_CHOICE_SHARE * (_decoded(second, further, heated=False) - target)
+    return target
+
+
+def _decoded(letter: str, further: str, *, heated: bool) -> Floats:
+    present = {_EMOTION_CODES[code] for code in further + {"h": "J", "s": "S", "a": "A", "o": ""}[letter]}
     flags = {emotion: emotion in present for emotion in EMOTIONS}
-    return target_of({"label": _CLASS_CODES[code[0]], "heated": "!" in code, "emotions": flags})
+    return target_of({"label": _CLASS_CODES[letter], "heated": heated, "emotions": flags})
 
 
 def _example(row: dict[str, Any]) -> Example:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,8 +22,8 @@ from emoguard.models.training.vocabulary import reduced
 from emoguard.models.turns import Message
 
 SHARD_ROWS = 8192
-STATE_SIZE = 48
-LABEL_SHARE = 0.7  # of a target, where there is a label; the rest is the teacher's answer
+STATE_SIZE = 128
+LABEL_SHARE = 0.8  # of a target, where there is a label; the rest is the teacher's answer
 RATED_SHARE = 0.4  # the same for GoEmotions' labels, on which its raters often differ
 LONGEST_CHARACTERS = 320
 
@@ -34,9 +35,13 @@ _SOURCE_WEIGHTS = {"empathetic_dialogues": 3.0, "crowdflower": 2.0, "diplomacy":
 class Lessons:
     messages: list[Message]
     targets: Floats
-    states: Floats  # the teacher's hidden state, reduced; NaN where it has not read the row
-    labelled: list[bool]  # has a chat label of its own
-    rated: list[bool]  # has GoEmotions' labels
+    states: Floats  # the teacher's hidden state and the rater's, reduced; NaN where the rater has not read the row
+    repeats: list[float]  # how often an epoch has each row
+
+
+class Group(NamedTuple):
+    examples: Sequence[Example]
+    repeats: float
 
 
 def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
@@ -45,7 +50,9 @@ def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
     known = vectoriser.fit_transform(spell_out(plain(example.message.text)) for example in corpus.chat)
     emotional = [example.target[OTHERS_COLUMN] == 0 for example in corpus.chat]
     model = SGDClassifier("log_loss", alpha=2e-5, random_state=0).fit(known, emotional)
-    pool = list({e.message.text: e for e in corpus.unlabelled if len(e.message.text) <= LONGEST_CHARACTERS}.values())
+    labelled = {e.message.text for e in (*corpus.chat, *corpus.relabelled, *corpus.relabelled_in_bulk)}
+    by_text = {e.message.text: e for e in corpus.unlabelled if len(e.message.text) <= LONGEST_CHARACTERS}
+    pool = [example for text, example in by_text.items() if text not in labelled]
     chance = model.predict_proba(vectoriser.transform(spell_out(plain(e.message.text)) for e in pool))[:, 1]
     weights = chance**2 * [_SOURCE_WEIGHTS.get(example.source, 1.0) for example in pool]
     # Sorting by these keys draws without replacement, and a larger count extends a smaller one.
@@ -54,39 +61,28 @@ def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
     return [replace(e, message=Message(e.message.text)) if e.source in _ROOMS else e for e in chosen]
 
 
-def make_lessons(
-    groups: Sequence[Sequence[Example]],
-    unread: Sequence[Example],
-    teacher: Teacher,
-    cache: Path,
-    ratings: Mapping[str, Floats] | None = None,
-) -> Lessons:
-    """The teacher reads `groups`; `unread` rows keep just their labels. A labelled row outranks its unlabelled twin.
+def rate(groups: Sequence[Sequence[Example]], rater: Teacher, cache: Path) -> dict[str, Floats]:
+    """By text: the answers in the style of GoEmotions, followed by the reduced hidden state."""
+    examples, found, states = read_groups(groups, rater, cache)
+    rows = np.hstack([found[:, RATED_COLUMNS], reduced(states.astype(np.float32), STATE_SIZE)])
+    return {example.message.text: row for example, row in zip(examples, rows, strict=True)}
 
-    `ratings` are GoEmotions-style answers by text. They take the place of all the teacher's own.
-    """
-    examples, guesses, states = read_groups(groups, teacher, cache)
-    if ratings is not None:
-        unknown = np.full(len(EMOTIONS), np.nan)
-        guesses[:, RATED_COLUMNS] = [ratings.get(example.message.text, unknown) for example in examples]
-    states = reduced(states.astype(np.float32), STATE_SIZE)
 
-    rows = {example.message.text: at for at, example in enumerate(examples)}
-    twins = [rows.get(example.message.text, -1) for example in unread]
-    guesses, states = (np.vstack([found, np.full_like(found[:1], np.nan)]) for found in (guesses, states))
-    order = [*range(len(examples)), *twins]  # -1 is the row of NaN just added
-    examples += unread
-    labels, guesses, states = np.stack([example.target for example in examples]), guesses[order], states[order]
+def make_lessons(groups: Sequence[Group], teacher: Teacher, cache: Path, ratings: Mapping[str, Floats]) -> Lessons:
+    """`ratings`, from `rate`, take the place of the teacher's own answers in that style."""
+    examples, guesses, states = read_groups([group.examples for group in groups], teacher, cache)
+    unknown = np.full_like(next(iter(ratings.values())), np.nan)
+    rated = np.stack([ratings.get(example.message.text, unknown) for example in examples])
+    guesses[:, RATED_COLUMNS] = rated[:, : len(EMOTIONS)]
+    labels = np.stack([example.target for example in examples])
     share = np.where(np.arange(labels.shape[1]) < COLUMNS, LABEL_SHARE, RATED_SHARE).astype(np.float32)
     blend = share * labels + (1 - share) * np.where(np.isnan(guesses), labels, guesses)
-    targets = np.where(np.isnan(labels), guesses, blend)
-
-    labelled = ~np.isnan(labels[:, OTHERS_COLUMN])
-    settled = {example.message.text for example, known in zip(examples, labelled, strict=True) if known}
-    kept = [at for at, example in enumerate(examples) if labelled[at] or example.message.text not in settled]
-    rated = ~np.isnan(labels[kept, RATED_COLUMNS.start])
-    messages = [examples[at].message for at in kept]
-    return Lessons(messages, targets[kept], states[kept], labelled[kept].tolist(), rated.tolist())
+    return Lessons(
+        [example.message for example in examples],
+        np.where(np.isnan(labels), guesses, blend),
+        np.hstack([reduced(states.astype(np.float32), STATE_SIZE), rated[:, len(EMOTIONS) :]]),
+        [group.repeats for group in groups for _ in group.examples],
+    )
 
 
 def read_groups(

@@ -1,10 +1,8 @@
 """From a data folder to a model folder, stage by stage. Each stage keeps its work, so a rerun goes on from there."""
 
-import math
 import random
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,11 +24,11 @@ from emoguard.models.reader import Reader
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.training.calibrate import calibrate
 from emoguard.models.training.data import Corpus, Example
-from emoguard.models.training.distil import choose_unlabelled, make_lessons, read_groups
+from emoguard.models.training.distil import Group, choose_unlabelled, make_lessons, rate
 from emoguard.models.training.export import export
 from emoguard.models.training.loop import replacing
 from emoguard.models.training.sswe import train_sswe
-from emoguard.models.training.student import BROAD, FOCUSED, Student, train_student
+from emoguard.models.training.student import Student, train_student
 from emoguard.models.training.teacher import Teacher
 from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 
@@ -42,16 +40,14 @@ class Recipe:
     teacher: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_vectors: str | None = None
-    unlabelled_turns: int = 147_456
-    epochs: int = 8  # of the student's first stage; the second has three quarters as many
+    unlabelled_turns: int = 61_440
+    epochs: int = 8  # of the student
 
 
 def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
     teacher, ratings = train_teacher(corpus, work, recipe)
-    unlabelled = choose_unlabelled(corpus, recipe.unlabelled_turns)
-    groups = [unlabelled, corpus.rated, corpus.chat, corpus.written]
-    lessons = partial(make_lessons, groups, corpus.relabelled + corpus.corrections, teacher, work / "teacher-labels")
-    broad, focused = lessons(), lessons(ratings)
+    groups = lesson_groups(corpus, recipe)
+    lessons = make_lessons(groups, teacher, work / "teacher-labels", ratings)
 
     tokenizer = build_tokenizer([*corpus.chat, *corpus.written, *corpus.rated, *corpus.unlabelled], recipe.vectors)
     if not (descriptions := work / "descriptions.npy").exists():
@@ -60,21 +56,34 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
     sizes = Sizes()
     sswe = train_sswe(corpus, tokenizer, sizes.sentiment, work / "sswe.pt")
     torch.manual_seed(0)
-    student = Student(sizes, np.load(descriptions), sswe, broad.states.shape[1])
-    train_student(student, broad, tokenizer, BROAD, recipe.epochs, work / "student-broad.pt")
-    train_student(student, focused, tokenizer, FOCUSED, math.ceil(0.75 * recipe.epochs), work / "student-focused.pt")
+    student = Student(sizes, np.load(descriptions), sswe, lessons.states.shape[1])
+    train_student(student, lessons, tokenizer, recipe.epochs, work / "student.pt")
 
     with torch.no_grad():
         vectors = student.vectors(torch.arange(len(tokenizer.tokens)))
     tables = {name: table.numpy() for name, table in zip(TABLES, vectors, strict=True)}
     chat, rated = corpus.split("dev/chat"), corpus.split("dev/goemotions")
     thresholds = calibrate(student.network, tables, tokenizer, chat + corpus.split("dev/behaviour"), rated)
-    sources = sorted({example.source for group in groups for example in group})
+    sources = sorted({example.source for group in groups for example in group.examples})
     about = {"version": date.today().isoformat(), "recipe": vars(recipe), "sources": sources}
     model = export(student.network, sizes, tables, tokenizer, thresholds, about)
     model = replace(model, manifest={**model.manifest, "scores": _scores(model, chat, rated)})
     write_folder(out, model)
     return model
+
+
+def lesson_groups(corpus: Corpus, recipe: Recipe) -> list[Group]:
+    """What the student learns from, and how often in an epoch."""
+    ours = corpus.relabelled + corpus.relabelled_in_bulk
+    comments = {example.key: example for example in corpus.rated}
+    comments |= {example.key: example for example in ours if example.source == "goemotions"}  # with both labels
+    return [
+        Group(corpus.chat, 3),
+        Group(list(comments.values()), 1.5),
+        Group(corpus.written, 1),
+        Group([example for example in ours if example.source != "goemotions"], 1),
+        Group(choose_unlabelled(corpus, recipe.unlabelled_turns), 0.3),
+    ]
 
 
 def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> tuple[Teacher, dict[str, Floats]]:
@@ -85,8 +94,7 @@ def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> tuple[Teacher, 
     torch.manual_seed(0)
     teacher, sample = Teacher(recipe.teacher), random.Random(0).sample
     teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
-    examples, found, _ = read_groups([corpus.rated, corpus.written], teacher, work / "rater-labels")
-    ratings = {example.message.text: row for example, row in zip(examples, found[:, RATED_COLUMNS], strict=True)}
+    ratings = rate([corpus.rated, corpus.written], teacher, work / "rater-labels")
     passes = [corpus.chat + corpus.written + corpus.relabelled, corpus.chat]
     teacher.learn(
         [rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt"

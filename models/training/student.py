@@ -1,7 +1,6 @@
 """Trains the network that ships."""
 
 import random
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,26 +19,14 @@ from emoguard.models.training.augment import Augmenter
 from emoguard.models.training.distil import Lessons
 from emoguard.models.training.loop import best_device, fit, label_loss, mixed_precision
 
-BATCH_ROWS = 128
-STATE_WEIGHT = 0.5  # of matching the teacher's hidden state, beside its answers
-DROPOUT = 0.15
+BATCH_ROWS = 192
+MATRIX_RATE, RATE, TOKEN_RATE = 3e-3, 2e-3, 1e-3
+WEIGHT_DECAY = 0.03
+DROPOUT = 0.2
+RATED_WEIGHT = 2.0  # of the outputs in the style of GoEmotions
+STATE_WEIGHT = 6.0  # of matching the hidden states, beside the answers
 
 Step = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]  # rows of the lessons, texts, contexts
-
-
-@dataclass(frozen=True)
-class Stage:
-    """How hard a stage learns, and how often in an epoch it sees each kind of row."""
-
-    rate: float  # token vectors learn at half of it
-    rated_weight: float  # of the outputs in the style of GoEmotions
-    labelled: float
-    rated: float
-    unlabelled: float
-
-
-BROAD = Stage(rate=3e-3, rated_weight=1.0, labelled=2, rated=1, unlabelled=1)
-FOCUSED = Stage(rate=1.5e-3, rated_weight=2.0, labelled=1.4, rated=2, unlabelled=0.5)
 
 
 class Student(nn.Module):
@@ -71,9 +58,7 @@ class Student(nn.Module):
         return self.network.logits(self.dropout(features)), self.state_guess(features)
 
 
-def train_student(
-    student: Student, lessons: Lessons, tokenizer: Tokenizer, stage: Stage, epochs: int, checkpoint: Path
-) -> None:
+def train_student(student: Student, lessons: Lessons, tokenizer: Tokenizer, epochs: int, checkpoint: Path) -> None:
     device = best_device()
     student.to(device)
     targets, states = torch.from_numpy(lessons.targets).to(device), torch.from_numpy(lessons.states).to(device)
@@ -84,23 +69,31 @@ def train_student(
             logits, guess = student(text, context)
         state = states[rows]
         mismatch = ((guess - state.nan_to_num()) * ~state.isnan()).square().mean(1)
-        return torch.sum(label_loss(logits, targets[rows], stage.rated_weight) + STATE_WEIGHT * mismatch) / BATCH_ROWS
+        return torch.sum(label_loss(logits, targets[rows], RATED_WEIGHT) + STATE_WEIGHT * mismatch) / BATCH_ROWS
 
-    by_token = [student.corrections, student.sentiment]
-    shared = [p for p in student.parameters() if p.requires_grad and all(p is not table for table in by_token)]
-    groups = [{"params": shared, "lr": stage.rate}, {"params": by_token, "lr": stage.rate / 2}]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, fused=True)
-    fit(student, optimiser, _steps(lessons, tokenizer, stage, epochs), loss_of, checkpoint)
+    fit(student, _optimisers(student), _steps(lessons, tokenizer, epochs), loss_of, checkpoint)
     student.cpu()
 
 
-def _steps(lessons: Lessons, tokenizer: Tokenizer, stage: Stage, epochs: int) -> list[Step]:
+def _optimisers(student: Student) -> list[torch.optim.Optimizer]:
+    """Muon for the layers' matrices, where it gains about two points over AdamW, and AdamW for the rest."""
+    by_token = [student.corrections, student.sentiment]
+    shared = [p for p in student.parameters() if p.requires_grad and all(p is not table for table in by_token)]
+    matrices = [p for p in shared if p.ndim == 2 and min(p.shape) >= 16]
+    rest = [p for p in shared if all(p is not matrix for matrix in matrices)]
+    groups = [{"params": rest, "lr": RATE}, {"params": by_token, "lr": TOKEN_RATE}]
+    return [
+        torch.optim.Muon(matrices, MATRIX_RATE, WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True),
+    ]
+
+
+def _steps(lessons: Lessons, tokenizer: Tokenizer, epochs: int) -> list[Step]:
     augment, shuffler, steps = Augmenter(lessons, seed=0), random.Random(0), []
     encode_context = lru_cache(maxsize=None)(tokenizer.encode_context)
     encode = lru_cache(maxsize=2 * len(lessons.messages))(tokenizer.opening)
-    repeats = np.select([lessons.labelled, lessons.rated], [stage.labelled, stage.rated], stage.unlabelled).tolist()
     for _ in trange(epochs, desc="augment", unit="epoch"):
-        rows = [at for at, times in enumerate(repeats) for _ in range(int(times + shuffler.random()))]
+        rows = [at for at, times in enumerate(lessons.repeats) for _ in range(int(times + shuffler.random()))]
         shuffler.shuffle(rows)
         messages = (augment(lessons.messages[at]) for at in rows)
         inputs = [(encode(message.text), encode_context(message.context)) for message in messages]
