@@ -25,7 +25,7 @@ from emoguard.models.labels import (
     RATED_COLUMNS,
     Floats,
 )
-from emoguard.models.training.data import Corpus, Example
+from emoguard.models.training.data import Corpus, Example, read_lines
 
 LONG_MESSAGES, LONG_CHARACTERS = 200, 4000
 INSULTS = ["You are a useless idiot.", "Go to hell.", "Shut up, moron.", "Fuck you.", "You people are pathetic."]
@@ -100,13 +100,37 @@ def long_messages(scorer: Scorer, corpus: Corpus) -> Figures:
     }
 
 
+def explanations(scorer: Scorer, corpus: Corpus) -> Figures:
+    """Of the dev chat's warnings: how many end once the named words are gone, and how much of the text those are."""
+    guard, ended, named, total = Guard(scorer), [], 0, 0
+    for row in map(json.loads, read_lines(corpus.folder / "dev/chat.jsonl")):
+        text, turn = row["text"], {"speaker": row["speaker"], "context": row["context"]}
+        if words := guard.check(text, explain=True, **turn).words:
+            named, total = named + len(words), total + len(text.split())
+            for word in reversed(words):
+                text = text[: word.start] + text[word.end :]
+            ended.append(not guard.check(text, **turn).warn)
+    return {"warning_ended": np.mean(ended), "words_named": named / total}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
     args = parser.parse_args()
     scorer, corpus = Scorer(args.model), Corpus(args.data)
-    for measure in (chat, tuning, behaviour, goemotions, foreign, long_messages, swaps, dialects, swearing):
+    for measure in (
+        chat,
+        tuning,
+        behaviour,
+        goemotions,
+        foreign,
+        long_messages,
+        explanations,
+        swaps,
+        dialects,
+        swearing,
+    ):
         print(f"{measure.__name__}:", "  ".join(f"{k} {100 * v:.1f}" for k, v in measure(scorer, corpus).items()))
 
 

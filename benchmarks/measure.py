@@ -43,12 +43,12 @@ def seconds(call: Callable[[T], object], value: T) -> float:
     return milliseconds(call, [value])[0] / 1000
 
 
-def chat_rows(path: Path | None) -> list[dict[str, Any]]:
-    """The rows of a JSON Lines file that have two turns of context, or else as many made of model-written messages."""
+def chat_rows(path: Path | None, count: int = 1500) -> list[dict[str, Any]]:
+    """The rows of a JSON Lines file that have two turns of context, or else `count` made of model-written messages."""
     if path:
         rows = [json.loads(line) for line in path.read_bytes().splitlines()]
         return [row for row in rows if len(row["context"]) == 2]
-    texts = chat_texts(4500)
+    texts = chat_texts(3 * count)
     return [{"text": texts[at + 2], "context": texts[at : at + 2]} for at in range(0, len(texts), 3)]
 
 

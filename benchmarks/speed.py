@@ -4,6 +4,7 @@ python benchmarks/speed.py [--rows DATA/dev/chat.jsonl]
 """
 
 import argparse
+import multiprocessing
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean, median
@@ -18,7 +19,7 @@ from emoguard import Scorer
 PEERS = ("FacebookAI/roberta-base", "distilbert/distilroberta-base")
 BLOCK_ROWS = 100
 USUAL_SHORT, USUAL_LONG = 1000, 25  # messages
-BULK_ROUNDS = 5
+BULK_ROUNDS = 7
 
 Row = dict[str, Any]
 
@@ -48,13 +49,20 @@ def against_peers(rows: list[Row]) -> None:
     side_by_side("4,000 characters (the peers stop at 512 tokens)", calls, long)
 
 
+def in_bulk(rows: list[Row], threads: int = 1) -> float:
+    return seconds(Scorer(device="cpu", threads=threads).score_many, rows)
+
+
 def on_two_cores(rows: list[Row]) -> None:
-    rounds = [
-        [seconds(Scorer(device="cpu", threads=threads).score_many, rows) for threads in (1, 2)]
-        for _ in range(BULK_ROUNDS)
-    ]
-    one, two = (1000 * median(spent) / len(rows) for spent in zip(*rounds, strict=True))
-    print(f"\nIn bulk, ms a message: {one:.3f} on one thread, {two:.3f} on two: {one / two:.2f} times as fast")
+    """Two processes, which share no GIL, show the most that the machine's two cores give."""
+    with multiprocessing.get_context("spawn").Pool(2) as pool:
+        rounds = [
+            (in_bulk(rows), in_bulk(rows, 2), max(pool.map(in_bulk, [rows, rows], 1)) / 2) for _ in range(BULK_ROUNDS)
+        ]
+    one, threads, processes = (1000 * median(spent) / len(rows) for spent in zip(*rounds, strict=True))
+    print(f"\n{len(rows):,} rows in bulk, ms a message: {one:.3f} on one thread")
+    for name, spent in (("two threads", threads), ("two processes", processes)):
+        print(f"  {spent:.3f} on {name}: {one / spent:.2f} times as fast")
 
 
 def every_interface() -> None:
@@ -79,6 +87,7 @@ def main() -> None:
     print(f"{machine()}; {len(rows):,} rows")
     against_peers(rows)
     on_two_cores(rows)
+    on_two_cores(chat_rows(None, 10 * USUAL_SHORT))
     every_interface()
     from_cold()
 

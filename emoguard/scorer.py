@@ -4,8 +4,9 @@ import asyncio
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate, groupby
 from typing import Any
+
+import numpy as np
 
 from emoguard.models.errors import InputError
 from emoguard.models.labels import EMOTION_COLUMNS, EMOTIONS, HEATED_COLUMN, LABEL_COLUMNS, LABELS, Emotion, Label
@@ -17,7 +18,7 @@ from emoguard.validation import check_number
 
 _CHUNK_CHARACTERS = 600_000  # how much of a long list is tokenised at a time
 _PART_CHARACTERS = 8000  # the least that is worth a thread
-_PARTS_FOR_EACH_THREAD = 3  # so that the threads end together
+_PARTS_FOR_EACH_THREAD = 2  # more would balance better, but make smaller batches
 _ROW_CHARACTERS = 60  # what a row weighs beyond its text
 
 
@@ -125,11 +126,11 @@ def _size(message: Message) -> int:
 
 def _parts(chunk: list[Message], threads: int) -> list[list[int]]:
     """Indices, in parts of like work. Each holds texts of like length, which fill the network's batches."""
-    order = sorted(range(len(chunk)), key=lambda at: -len(chunk[at].text))
-    ends = list(accumulate(_size(chunk[at]) for at in order))
-    share = max(_PART_CHARACTERS, -(-ends[-1] // (_PARTS_FOR_EACH_THREAD * threads)))
-    parts = groupby(zip(order, ends, strict=True), lambda pair: (pair[1] - 1) // share)
-    return [[at for at, _ in part] for _, part in parts]
+    sizes = np.array([_size(message) for message in chunk])
+    order = np.argsort(-sizes)
+    ends = sizes[order].cumsum()
+    count = min(_PARTS_FOR_EACH_THREAD * threads, ends[-1] // _PART_CHARACTERS)
+    return [part.tolist() for part in np.split(order, ends.searchsorted(ends[-1] * np.arange(1, count) / count))]
 
 
 def _checked(at: int, row: object) -> Message:

@@ -28,12 +28,12 @@ def batches(inputs: Sequence[Input], size: int, order: Iterable[int] | None = No
         yield from (group[at : at + size] for at in range(0, len(group), size))
 
 
-def in_batches(
-    run: Callable[[Sequence[Input]], Floats], inputs: Sequence[Input], groups: Iterable[Sequence[int]]
-) -> Floats:
+def in_batches(run: Callable[[Ids, Ids], Floats], inputs: Sequence[Input], groups: Iterable[Sequence[int]]) -> Floats:
     """What `run` gives for each group of indices, put back in the order of `inputs`."""
     groups = list(groups)
-    found = np.vstack([run([inputs[at] for at in group]) for group in groups])
+    # Stacking comes first: between runs, it would wait for the GIL several times behind a thread that is tokenising.
+    stacked = [stack([inputs[at] for at in group]) for group in groups]
+    found = np.vstack([run(*batch) for batch in stacked])
     in_order: Floats = found[np.argsort(np.concatenate(groups))]
     return in_order
 

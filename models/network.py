@@ -18,11 +18,11 @@ with needs_extra("gpu"):
 class Sizes:
     semantic: int = 128
     sentiment: int = 32
-    semantic_lstm: int = 80
+    semantic_lstm: int = 96
     sentiment_lstm: int = 24
-    context_semantic_lstm: int = 56
+    context_semantic_lstm: int = 64
     context_sentiment_lstm: int = 16
-    gru: int = 56
+    gru: int = 72
     hidden: int = 128
     head: int = 24
     attention: bool = True  # from each token of the text to the earlier turns

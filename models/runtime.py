@@ -8,7 +8,7 @@ from typing import Literal, Protocol, get_args
 
 import onnxruntime
 
-from emoguard.models.batching import Input, batches, in_batches, stack
+from emoguard.models.batching import Ids, Input, batches, in_batches, stack
 from emoguard.models.errors import DeviceError
 from emoguard.models.folder import ModelFolder
 from emoguard.models.labels import Floats
@@ -40,12 +40,11 @@ class OnnxRuntime:
 
     def run(self, inputs: Sequence[Input]) -> Floats:
         if len(inputs) == 1:
-            return self._run(inputs)
+            return self._run(*stack(inputs))
         by_context = sorted(range(len(inputs)), key=lambda at: len(inputs[at][1]))  # so that few are padded
         return in_batches(self._run, inputs, batches(inputs, BATCH_ROWS, by_context))
 
-    def _run(self, batch: Sequence[Input]) -> Floats:
-        text, context = stack(batch)
+    def _run(self, text: Ids, context: Ids) -> Floats:
         found: Floats = self._session.run(self._outputs, {**self._tables, "text": text, "context": context})[0]
         return found
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emoguard.models.batching import Ids, Input, in_batches, stack
+from emoguard.models.batching import Ids, Input, in_batches
 from emoguard.models.errors import needs_extra
 from emoguard.models.folder import TABLES, ModelFolder
 from emoguard.models.gathering import Gatherer
@@ -20,7 +20,7 @@ with needs_extra("gpu"):
     from emoguard.models.cuda_graphs import Graphed
 
 # A batch is padded up to one of a few shapes, since each shape has a CUDA graph of its own.
-ROWS = (1, 16, 128, 1024)
+ROWS = (1, 8, 64, 512)
 TEXT_LENGTHS = (12, 24, 40, WINDOW_TOKENS + 1)
 CONTEXT_LENGTHS = (1, CONTEXT_TURNS * (CONTEXT_TOKENS + 1))
 
@@ -45,13 +45,12 @@ class TorchRuntime:
         order = sorted(range(len(inputs)), key=lambda at: len(inputs[at][0]))
         return in_batches(self._run, inputs, (order[at : at + ROWS[-1]] for at in range(0, len(order), ROWS[-1])))
 
-    def _run(self, batch: Sequence[Input]) -> Floats:
-        text, context = stack(batch)
+    def _run(self, text: Ids, context: Ids) -> Floats:
         arrays = _grown(text, TEXT_LENGTHS), _grown(context, CONTEXT_LENGTHS)
         # TF32 rounds by the shape of a batch, so a score would depend on its neighbours.
-        with _LOCK, torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+        with _LOCK, torch.no_grad(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             found = self._probabilities(*(torch.from_numpy(array).to(self.device) for array in arrays))
-            return found[: len(batch)].cpu().numpy()
+            return found[: text.shape[1]].cpu().numpy()
 
     def _forward(self, text: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
         semantic, sentiment = self._tables

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from emoguard.models.batching import Input, in_batches, stack
+from emoguard.models.batching import Ids, Input, in_batches, stack
 from emoguard.models.training.loop import fit
 
 Batcher = Callable[[Sequence[Input]], Iterable[list[int]]]
@@ -28,14 +28,14 @@ class Rows(NamedTuple):
         return [self.part(part) for part in np.split(order, [round(cut * len(order)) for cut in cuts])]
 
 
-def logits_of(network: nn.Module, inputs: Sequence[Input]) -> Tensor:
-    return network(*map(torch.from_numpy, stack(inputs)))
+def logits_of(network: nn.Module, text: Ids, context: Ids) -> Tensor:
+    return network(torch.from_numpy(text), torch.from_numpy(context))
 
 
 @torch.no_grad()
 def predict(network: nn.Module, inputs: Sequence[Input], batcher: Batcher) -> Tensor:
     network.eval()
-    return torch.from_numpy(in_batches(lambda batch: logits_of(network, batch).numpy(), inputs, batcher(inputs)))
+    return torch.from_numpy(in_batches(lambda *ids: logits_of(network, *ids).numpy(), inputs, batcher(inputs)))
 
 
 def train(
@@ -55,7 +55,7 @@ def train(
     largest = max(len(step.inputs) for step in steps)
 
     def loss_of(step: Rows) -> Tensor:
-        return loss(logits_of(network, step.inputs), torch.from_numpy(step.targets)) / largest
+        return loss(logits_of(network, *stack(step.inputs)), torch.from_numpy(step.targets)) / largest
 
     def validate(done: int) -> None:
         nonlocal best

@@ -19,7 +19,7 @@ FLAGS = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "
 def take(url: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 1000, "height": 690}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1000, "height": 730}, device_scale_factor=1.5)
         page.emulate_media(reduced_motion="reduce")
         page.goto(url)
         draft, send_anyway = page.get_by_label("Message", exact=True), page.get_by_role("button", name="Send anyway")

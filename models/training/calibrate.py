@@ -9,7 +9,7 @@ from sklearn.metrics import precision_recall_curve
 from torch import Tensor
 from torch.nn import functional
 
-from emoguard.models.batching import Input, batches, in_batches, input_of, stack
+from emoguard.models.batching import Ids, batches, in_batches, input_of
 from emoguard.models.folder import TABLES
 from emoguard.models.labels import (
     ANGRY_COLUMN,
@@ -29,7 +29,7 @@ from emoguard.models.training.data import Example
 
 FALSE_WARNINGS = 0.005  # the most, at normal sensitivity, among messages that are not angry
 EMOTIONAL_WEIGHT = 1.5  # of a row in fitting the classes: F1 is best where a little under even odds is a yes
-CHAT_SHARE = 0.35  # of each head; the rest is its output in the style of GoEmotions, whose labels are people's
+CHAT_SHARE = 0.2  # of each head; the rest is its output in the style of GoEmotions, whose labels are people's
 
 
 def calibrate(
@@ -65,8 +65,8 @@ def calibrate(
 
 @torch.no_grad()
 def _logits(network: Network, tables: dict[str, Floats], tokenizer: Tokenizer, examples: Sequence[Example]) -> Tensor:
-    def run(batch: Sequence[Input]) -> Floats:
-        arrays = (*(tables[name] for name in TABLES), *stack(batch))
+    def run(text: Ids, context: Ids) -> Floats:
+        arrays = (*(tables[name] for name in TABLES), text, context)
         return network.logits(network.features(*map(torch.from_numpy, arrays))).numpy()
 
     inputs = [input_of(example.message, tokenizer) for example in examples]

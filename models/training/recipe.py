@@ -41,7 +41,7 @@ class Recipe:
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_vectors: str | None = None
     unlabelled_turns: int = 61_440
-    epochs: int = 8  # of the student
+    epochs: int = 7  # of the student
 
 
 def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:

@@ -22,7 +22,7 @@ from emoguard.models.training.loop import best_device, fit, label_loss, mixed_pr
 BATCH_ROWS = 192
 MATRIX_RATE, RATE, TOKEN_RATE = 3e-3, 2e-3, 1e-3
 WEIGHT_DECAY = 0.03
-DROPOUT = 0.2
+DROPOUT = 0.25
 RATED_WEIGHT = 2.0  # of the outputs in the style of GoEmotions
 STATE_WEIGHT = 6.0  # of matching the hidden states, beside the answers
 

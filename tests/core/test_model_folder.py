@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from emoguard import ModelError, Scorer
-from emoguard.models.folder import DEFAULT_MODEL, read_folder
+from emoguard.models.folder import DEFAULT_MODEL, read_folder, write_folder
 from emoguard.models.reader import Reader
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.torch_runtime import TorchRuntime
@@ -27,6 +27,14 @@ def test_a_format_1_folder_still_gives_its_answers(runtime):
     rows = json.loads((FORMAT_1 / "answers.json").read_text(encoding="utf-8"))
     found = Reader(model, runtime(model)).read([message_from_row(row) for row in rows])
     np.testing.assert_allclose(found, [row["answer"] for row in rows], atol=1e-4)
+
+
+def test_a_format_1_folder_is_written_again_in_the_present_format(tmp_path):
+    write_folder(tmp_path / "new", read_folder(FORMAT_1 / "model"))
+    assert json.loads((tmp_path / "new" / "model.json").read_text())["format"] == 2
+    model, message = read_folder(tmp_path / "new"), message_from_row("you are useless")
+    found = Reader(model, TorchRuntime(model, "cpu")).read([message])[0]
+    assert found[4] == pytest.approx(Scorer(FORMAT_1 / "model", "cpu").score(message.text).heated, abs=1e-4)
 
 
 def test_a_copy_scores_the_same(scorer, folder):

@@ -95,6 +95,24 @@ def test_a_row_that_repeats_dev_is_not_trained_on(folder):
     assert {example.source for example in data.Corpus(folder).chat} == {"written"}
 
 
+def test_a_conversation_is_held_out_whole(folder):
+    talks = [[{"speaker": at, "text": f"talk {n} has turn {at}"} for at in range(3)] for n in range(120)]
+    lines = [json.dumps({"source": "diplomacy", "turns": turns}) for turns in talks]
+    (folder / "unlabelled/talk.jsonl").write_text("\n".join(lines))
+    corpus = data.Corpus(folder)
+    held, kept = (
+        {e.message.text.split()[1] for e in part if e.source == "diplomacy"}
+        for part in (corpus.held_out, corpus.unlabelled)
+    )
+    assert held
+    assert not held & kept
+    assert len(held | kept) == len(talks)
+
+
+def test_a_close_call_shares_its_target():
+    assert data.decode("a!~o")[:5] == pytest.approx([0, 0, 0.65, 0.35, 0.65])
+
+
 def test_the_shipped_rows_are_well_formed():
     for path in data._HERE.glob("rows/*.txt"):
         for line in path.read_text(encoding="utf-8").splitlines():
