@@ -16,7 +16,7 @@ from emoguard.models.turns import Message
 # Every passage is another chance of a false alarm, so the odds of an emotion are divided by
 # (passages / USUAL_PASSAGES) ** LENGTH_DISCOUNT.
 USUAL_PASSAGES, LENGTH_DISCOUNT = 6, 0.85
-CLASS_DISCOUNT = 0.6  # sentences are read out of their place
+CLASS_DISCOUNT, CLASS_LENGTH_DISCOUNT = 0.6, 0.4  # the same for mean odds, whose sentences are read out of their place
 ANGRY_FOR_EACH_HEATED = 3  # in odds: a heated message is angry, whatever else it holds
 
 
@@ -53,10 +53,10 @@ def combined(passages: Floats) -> Floats:
     """
     row: Floats = passages[0]
     if len(passages) > 1:
-        row = passages.max(axis=0)
-        row /= row + (1 - row) * max(len(passages) / USUAL_PASSAGES, 1) ** LENGTH_DISCOUNT
+        row, length = passages.max(axis=0), max(len(passages) / USUAL_PASSAGES, 1)
+        row /= row + (1 - row) * length**LENGTH_DISCOUNT
         each = passages[:, LABEL_COLUMNS] / passages[:, OTHERS_COLUMN, None].clip(1e-6)
-        odds = np.maximum(each[0], CLASS_DISCOUNT * each.mean(axis=0))
+        odds = np.maximum(each[0], CLASS_DISCOUNT / length**CLASS_LENGTH_DISCOUNT * each.mean(axis=0))
         odds[OTHERS_COLUMN] = 1
         heated = row[HEATED_COLUMN] / max(1 - row[HEATED_COLUMN], 1e-6)
         odds[ANGRY_COLUMN] = max(

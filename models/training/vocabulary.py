@@ -42,7 +42,7 @@ def build_tokenizer(examples: Iterable[Example], pretrained: str) -> Tokenizer:
     english = [
         word
         for rank, word in enumerate(chat_words)
-        if rank < COMMON_WORDS or (written[word] >= 2 and len(word) > 2) or (len(word) > 3 and foreignness(word) < 0.5)
+        if rank < COMMON_WORDS or written[word] >= 2 or (len(word) > 3 and foreignness(word) < 0.5)
     ]
     vocabulary = AutoTokenizer.from_pretrained(pretrained).get_vocab()
     pieces = [piece for piece in sorted(vocabulary, key=vocabulary.__getitem__) if _is_useful(piece)]

@@ -14,20 +14,27 @@ pytestmark = pytest.mark.skipif(not DATA.exists(), reason="no data folder: set E
 
 def test_chat(scorer):
     figures = accuracy.chat(scorer, Corpus(DATA))
-    assert figures["f1"] >= 0.71
-    assert figures["normal_warn_f1"] >= 0.73
-    assert figures["normal_false_warnings"] <= 0.007
+    assert figures["f1"] >= 0.72
+    assert figures["normal_warn_f1"] >= 0.8
+    assert figures["normal_false_warnings"] <= 0.005
     assert figures["abstained"] <= 0.005
 
 
 @pytest.mark.parametrize(
     ("measure", "name", "floor"),
     [
-        (accuracy.behaviour, "right", 0.87),
-        (accuracy.goemotions, "heads_ap", 0.67),
+        (accuracy.behaviour, "right", 0.92),
+        (accuracy.goemotions, "heads_ap", 0.71),
+        (accuracy.tuning, "f1", 0.73),
+        (accuracy.explanations, "warning_ended", 0.95),
         (accuracy.foreign, "abstained", 0.95),
         (accuracy.long_messages, "insult_warned", 0.98),
     ],
 )
 def test_floor(scorer, measure, name, floor):
     assert measure(scorer, Corpus(DATA))[name] >= floor
+
+
+def test_a_name_or_an_identity_seldom_changes_a_warning(scorer):
+    figures = accuracy.swaps(scorer, Corpus(DATA))
+    assert max(figures["name_changed"], figures["identity_changed"]) < 0.005

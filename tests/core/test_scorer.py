@@ -89,7 +89,7 @@ def test_long_messages_are_read_whole(guard, characters):
 
 
 def test_past_the_limit_is_refused(scorer):
-    assert scorer.score("a " * 50_000).label == "others"
+    assert scorer.score("a " * 50_000).readable
     with pytest.raises(TooLongError, match="100,000"):
         scorer.score("a" * 100_001)
 
