@@ -18,7 +18,7 @@ from emoguard.models.language import EnglishCheck
 from emoguard.models.normaliser import plain, words
 
 EMOTIONAL = LABELS[:OTHERS_COLUMN]
-CLOSE = 0.6  # the cosine from which a turn is like a class's seeds
+CLOSE = 0.7  # the cosine from which a turn is like a class's seeds
 MARGIN = 0.15  # a negative is this much further away
 SEEDS_FOR_EACH_NEIGHBOUR = 50  # of many seeds, the nearest few count, as a lone one may be odd
 LONGEST_WORDS = 40
