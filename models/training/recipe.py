@@ -35,7 +35,7 @@ from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults follow the shipped model; docs/training.md has the one difference."""
+    """The defaults follow the shipped model; docs/training.md says how it differs."""
 
     teacher: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
