@@ -21,10 +21,11 @@ def folder(tmp_path):
 
 
 @pytest.mark.parametrize("runtime", [OnnxRuntime, lambda model: TorchRuntime(model, "cpu")])
-def test_a_format_1_folder_still_gives_its_answers(runtime):
-    """The folder is a tiny untrained network. Never regenerate it: it stands for the ones that users have stored."""
-    model = read_folder(FORMAT_1 / "model")
-    rows = json.loads((FORMAT_1 / "answers.json").read_text(encoding="utf-8"))
+@pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_1.with_name("format-2")], ids=lambda path: path.name)
+def test_a_folder_of_each_format_still_gives_its_answers(stored, runtime):
+    """Each is a tiny untrained network. Never regenerate one: it stands for those that users have stored."""
+    model = read_folder(stored / "model")
+    rows = json.loads((stored / "answers.json").read_text(encoding="utf-8"))
     found = Reader(model, runtime(model)).read([message_from_row(row) for row in rows])
     np.testing.assert_allclose(found, [row["answer"] for row in rows], atol=1e-4)
 
