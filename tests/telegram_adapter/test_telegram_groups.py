@@ -45,6 +45,15 @@ async def test_without_a_desk_a_private_message_gets_its_verdict(start_bot, api)
     assert [text.partition("\n")[0] for text in api.texts(ANN["id"])] == ["⚠️ May sting", "✅ Looks fine"]
 
 
+async def test_an_edited_private_message_is_read_once_and_not_after_its_old_text(start_bot, api, guard, monkeypatch):
+    bot, read, seen = await start_bot(guard), guard.scorer.read, []
+    message = await bot.hear(HEATED)
+    monkeypatch.setattr(guard.scorer, "read", lambda message: seen.append(message) or read(message))
+    await bot.edit(message, CALM)
+    assert [each.context for each in seen if each.text == CALM] == [()]
+    assert api.texts(ANN["id"])[-1].startswith("✅ Looks fine")
+
+
 async def test_help_fits_the_chat_and_other_bots_commands_are_left_alone(start_bot, api):
     bot = await start_bot(staff_chat=STAFF)
     await bot.hear("/start")

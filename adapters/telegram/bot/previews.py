@@ -2,11 +2,10 @@
 
 from telegram import InlineQuery, InlineQueryResultArticle, InputTextMessageContent, Message
 
-from emoguard.adapters.telegram.bot.checks import verdict_on
 from emoguard.adapters.telegram.bot.highlights import highlighted
 from emoguard.adapters.telegram.bot.sending import tell, units
 from emoguard.adapters.telegram.bot.wording import feeling
-from emoguard.adapters.telegram.messages import text_of
+from emoguard.adapters.telegram.messages import context_of, speaker_of, text_of
 from emoguard.adapters.telegram.middleware import Middleware
 from emoguard.faults import contained
 from emoguard.guard import Guard
@@ -32,13 +31,17 @@ async def answer_inline(guard: Guard, query: InlineQuery) -> None:
 
 
 async def answer_private(middleware: Middleware, message: Message) -> None:
-    verdict = await verdict_on(middleware.guard, message)  # before the message becomes its own context
-    await middleware.observe(message)
+    guard, text, verdict, quote = middleware.guard, text_of(message), None, None
+    if advice := await middleware.observe(message):
+        with contained("telegram.check"):
+            verdict = guard.policy.verdict(advice.reading, guard.scorer.thresholds)
+            if verdict.warn:  # without the stored turns, which now hold the message itself
+                explained = await guard.acheck(
+                    text, None, speaker_of(message), context=context_of(message), explain=True
+                )
+                quote = highlighted(text, explained.words)
     title, _ = _summary(verdict)
-    if verdict:
-        await tell(message, f"{title}\n{feeling(verdict.reading)}", quote=highlighted(text_of(message), verdict.words))
-    else:
-        await tell(message, title)
+    await tell(message, f"{title}\n{feeling(verdict.reading)}" if verdict else title, quote=quote)
 
 
 def _summary(verdict: Verdict | None) -> tuple[str, str]:
