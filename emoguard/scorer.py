@@ -95,19 +95,20 @@ class Scorer:
             chunk.append(message)
             size += _size(message)
             if size >= _CHUNK_CHARACTERS:
-                readings += self._read_chunk(chunk)
+                readings += self._read_chunk(chunk, size)
                 chunk, size = [], 0
-        return readings + self._read_chunk(chunk)
+        return readings + self._read_chunk(chunk, size)
 
-    def _read_chunk(self, chunk: list[Message]) -> list[Reading]:
-        if self._threads == 1 or len(chunk) < 2 or sum(map(_size, chunk)) < 2 * _PART_CHARACTERS:
+    def _read_chunk(self, chunk: list[Message], size: int) -> list[Reading]:
+        count = min(_PARTS_FOR_EACH_THREAD * self._threads, size // _PART_CHARACTERS, len(chunk))
+        if self._threads == 1 or count < 2:
             return [self._reading(row) for row in self._reader.read(chunk)]
         found: dict[int, Reading] = {}
 
         def read(part: list[int]) -> None:
             found.update(zip(part, map(self._reading, self._reader.read([chunk[at] for at in part])), strict=True))
 
-        for_each(read, _parts(chunk, self._threads), self._threads)
+        for_each(read, _parts(chunk, count), self._threads)
         return [found[at] for at in range(len(chunk))]
 
     def _reading(self, row: list[float] | None) -> Reading:
@@ -124,13 +125,13 @@ def _size(message: Message) -> int:
     return len(message.text) + _ROW_CHARACTERS
 
 
-def _parts(chunk: list[Message], threads: int) -> list[list[int]]:
+def _parts(chunk: list[Message], count: int) -> list[list[int]]:
     """Indices, in parts of like work. Each holds texts of like length, which fill the network's batches."""
     sizes = np.array([_size(message) for message in chunk])
     order = np.argsort(-sizes)
     ends = sizes[order].cumsum()
-    count = min(_PARTS_FOR_EACH_THREAD * threads, ends[-1] // _PART_CHARACTERS)
-    return [part.tolist() for part in np.split(order, ends.searchsorted(ends[-1] * np.arange(1, count) / count))]
+    parts = np.split(order, ends.searchsorted(ends[-1] * np.arange(1, count) / count))
+    return [part.tolist() for part in parts if len(part)]
 
 
 def _checked(at: int, row: object) -> Message:

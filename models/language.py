@@ -22,7 +22,8 @@ class EnglishCheck:
 
     def __call__(self, text: str) -> bool:
         """Known words settle most plain text; a language identifier is asked about the rest."""
-        if self._known_share(_WORD.findall(text.lower())) >= SURELY_ENGLISH and text.isascii():
+        words = _WORD.findall(text.lower())
+        if self._known_share(words) >= SURELY_ENGLISH and "".join(words).isascii():
             return True
         text = STRETCH.sub(r"\1", without_symbols(text).lower())
         words = _WORD.findall(text if text.isascii() else _FACE.sub(" ", text))

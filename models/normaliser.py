@@ -29,6 +29,7 @@ _PIECE = re.compile(
     r"|(?P<run>[!?]{2,}|\.{2,})"
     r"|(?P<mark>\S)(?P=mark)*"
 )
+_USUAL_CHUNK = re.compile(r"(?!xd\b)([A-Za-z][a-z]*(?:'[a-z]+)?)([.,!?]?)")  # needs none of the above; xd is a face
 STRETCH = re.compile(r"([^\W\d])\1{2,}")
 _QUOTED_LINE = re.compile(r"^ {0,3}(?:@\w+ )?>+(?: |[A-Za-z]{2}).*", re.MULTILINE)
 
@@ -60,6 +61,8 @@ def spell_out(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-case words, marks and canonical tokens of plain text. Capitals and stretching become tokens too."""
+    if (usual := _USUAL_CHUNK.fullmatch(text)) and not STRETCH.search(word := usual[1].lower()):
+        return [word, *usual[2]]
     found: list[str] = []
     for match in _PIECE.finditer(text):
         kind, piece = match.lastgroup, match[0]

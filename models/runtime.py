@@ -34,6 +34,7 @@ class OnnxRuntime:
         # The network is too small to gain from a pool of threads, and without one a session survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it keeps a plan for every shape of input that it has seen
+        options.enable_cpu_mem_arena = False  # threads would swap its buffers between their cores' caches
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(model.graph, options, providers=["CPUExecutionProvider"])
         self._tables, self._outputs = model.tables, [output]

@@ -1,9 +1,8 @@
 """Plain text to token ids: whole words where known, a mended typo where near, and subword pieces for the rest."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby
 from string import ascii_lowercase
 
 from emoguard.models.normaliser import CANONICAL, own_words, plain, words
@@ -18,8 +17,9 @@ PASSAGE_TOKENS = 32
 OVERLAP_TOKENS = 8  # where a sentence has to be cut
 LONGEST_WORD = 24
 SPELLING_WORDS = 12_000  # typos are mended only towards this many of the commonest words
+REMEMBERED_CHUNKS = 30_000
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 class Tokenizer:
@@ -28,7 +28,7 @@ class Tokenizer:
         self.tokens, self.english = tokens, english
         self._ids = {token: at for at, token in enumerate(tokens)}
         self._ranks = {word: rank for rank, word in enumerate(english[:SPELLING_WORDS]) if word in self._ids}
-        self._cached_chunk = lru_cache(maxsize=30_000)(self._chunk)
+        self._chunks = _Chunks(self._chunk)
 
     def encode(self, text: str) -> list[int]:
         return self._encoded(text.split())
@@ -53,16 +53,13 @@ class Tokenizer:
         ids = self.encode(text)
         passages = [[START, *ids[:WINDOW_TOKENS]]] if ids else []
         if len(ids) > WINDOW_TOKENS:
-            for sentence in filter(None, map(self.encode, dict.fromkeys(_SENTENCE_END.split(text)))):
+            for sentence in filter(None, map(self.encode, dict.fromkeys(SENTENCE_END.split(text)))):
                 starts = range(0, max(len(sentence) - OVERLAP_TOKENS, 1), PASSAGE_TOKENS - OVERLAP_TOKENS)
                 passages += [[START, *sentence[at : at + PASSAGE_TOKENS]] for at in starts]
         return passages
 
     def _encoded(self, chunks: list[str]) -> list[int]:
-        ids: list[int] = []
-        for chunk in chunks:
-            ids += self._cached_chunk(chunk) if len(chunk) <= LONGEST_WORD else self._chunk(chunk)
-        return ids
+        return list(chain.from_iterable(map(self._chunks.__getitem__, chunks)))
 
     def _chunk(self, chunk: str) -> tuple[int, ...]:
         return tuple([token for word in words(chunk) for token in self._word(word)])
@@ -85,6 +82,21 @@ class Tokenizer:
                 return [UNKNOWN]
             ids.append(self._ids[prefix + word[:end]])
             word, prefix = word[end:], "##"
+        return ids
+
+
+class _Chunks(dict[str, tuple[int, ...]]):
+    """The ids of what stands between spaces. Unlike an `lru_cache`, it keeps nothing long."""
+
+    def __init__(self, encode: Callable[[str], tuple[int, ...]]) -> None:
+        self._encode = encode
+
+    def __missing__(self, chunk: str) -> tuple[int, ...]:
+        ids = self._encode(chunk)
+        if len(self) >= REMEMBERED_CHUNKS:
+            self.clear()
+        if len(chunk) <= LONGEST_WORD:
+            self[chunk] = ids
         return ids
 
 

@@ -9,6 +9,8 @@ MAX_CHARACTERS = 100_000
 CONTEXT_TURNS = 2
 CONTEXT_CHARACTERS = 200
 
+_SEQUENCE, _MAPPING = (list, Sequence), (dict, Mapping)  # the usual type first: an abstract one is slow to check
+
 Context = Sequence[str | Mapping[str, Any]]
 """Earlier turns, oldest first: plain strings, or mappings with `speaker` and `text`."""
 
@@ -36,7 +38,7 @@ def make_message(text: object, context: object = None, speaker: object = None) -
         raise TooLongError(f"text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
     if context is None:
         return Message(text)
-    if isinstance(context, str | bytes) or not isinstance(context, Sequence):
+    if isinstance(context, str | bytes) or not isinstance(context, _SEQUENCE):
         raise InputError(f"context must be a list of turns, not {type(context).__name__}")
     turns = [_speaker_and_text(context[-back]) for back in range(1, min(len(context), CONTEXT_TURNS) + 1)]
     earlier = []
@@ -53,7 +55,7 @@ def make_message(text: object, context: object = None, speaker: object = None) -
 
 def message_from_row(row: object) -> Message:
     """Read a plain string, or a mapping with `text` and optionally `context` and `speaker`."""
-    if not isinstance(row, Mapping):
+    if not isinstance(row, _MAPPING):
         return make_message(row)
     if "text" not in row:
         raise InputError("the row has no 'text'")
@@ -63,7 +65,7 @@ def message_from_row(row: object) -> Message:
 def _speaker_and_text(turn: object) -> tuple[str | None, str]:
     if isinstance(turn, str):
         return None, turn
-    if isinstance(turn, Mapping) and isinstance(text := turn.get("text"), str):
+    if isinstance(turn, _MAPPING) and isinstance(text := turn.get("text"), str):
         speaker = turn.get("speaker")
         return None if speaker is None else str(speaker), text
     raise InputError("each context turn must be a string, or a mapping with a string 'text'")

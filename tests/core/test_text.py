@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from emoguard import InputError
@@ -50,6 +50,12 @@ def test_styled_letters_read_as_plain_ones(styled):
 )
 def test_typos_are_mended(tokenizer, typo, meant):
     assert tokenizer.encode(typo)[:2] == [*tokenizer.encode(meant), TYPO]
+
+
+@given(st.text("aAxXdDoOTw'.,!?", min_size=1, max_size=5))
+@example("xd.")
+def test_a_word_reads_the_same_alone_as_among_others(chunk):
+    assert words(f"so {chunk}") == ["so", *words(chunk)]
 
 
 @given(any_text)
