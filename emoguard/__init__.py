@@ -16,7 +16,7 @@ from emoguard.redis_store import RedisStore
 from emoguard.scorer import Reading, Scorer
 from emoguard.store import MemoryStore, Store, StoreError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Advice",

@@ -15,7 +15,7 @@ from emoguard.models.turns import Message
 
 # Every passage is another chance of a false alarm, so the odds of an emotion are divided by
 # (passages / USUAL_PASSAGES) ** LENGTH_DISCOUNT.
-USUAL_PASSAGES, LENGTH_DISCOUNT = 6, 0.85
+USUAL_PASSAGES, LENGTH_DISCOUNT = 6, 0.75
 CLASS_DISCOUNT, CLASS_LENGTH_DISCOUNT = 0.6, 0.4  # the same for mean odds, whose sentences are read out of their place
 ANGRY_FOR_EACH_HEATED = 3  # in odds: a heated message is angry, whatever else it holds
 

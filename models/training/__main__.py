@@ -24,6 +24,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, help="the folder for the model")
     parser.add_argument("--work", type=Path, default=Path(".cache/training"), help="where the stages keep their work")
     parser.add_argument("--teacher", default=Recipe.teacher, help="a BERT- or RoBERTa-like model: its name or folder")
+    parser.add_argument("--rater", default=Recipe.rater, help="another such model, which learns GoEmotions")
     parser.add_argument("--vectors", default=Recipe.vectors, help="a WordPiece model, for the semantic vectors")
     parser.add_argument("--word-vectors", metavar="FILE", help="GloVe, Word2Vec, fastText or Numberbatch text, instead")
     parser.add_argument(
@@ -34,7 +35,7 @@ def main() -> None:
     check_destination(args.out)
     if args.word_vectors and not Path(args.word_vectors).is_file():  # it is first read an hour in
         parser.error(f"there is no file {args.word_vectors}")
-    recipe = Recipe(args.teacher, args.vectors, args.word_vectors, args.unlabelled_turns, args.epochs)
+    recipe = Recipe(args.teacher, args.rater, args.vectors, args.word_vectors, args.unlabelled_turns, args.epochs)
     model = build(Corpus(args.data), args.out, args.work, recipe)
     print(f"wrote {args.out}; on dev: {model.manifest['scores']}")
 

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,8 @@ from emoguard.models.labels import (
     Floats,
     Label,
 )
+from emoguard.models.normaliser import own_words
+from emoguard.models.tokenizer import SENTENCE_END
 from emoguard.models.turns import CONTEXT_TURNS, Message, make_message, message_from_row
 
 _HERE = Path(__file__).parent
@@ -31,7 +33,8 @@ _CLASS_CODES = dict(zip("hsao", LABELS, strict=True))
 _EMOTION_CODES = dict(zip("JSALFTU", EMOTIONS, strict=True))
 _UNKNOWN = np.full(TRAINING_COLUMNS, np.nan, np.float32)
 
-HELD_OUT_SOURCES = ("empathetic_dialogues", "diplomacy", "dbdc3", "convai2017", "davidson")
+PERSONAL_SOURCES = ("empathetic_dialogues", "diplomacy", "dbdc3", "convai2017")  # the most like a chat with a bot
+HELD_OUT_SOURCES = (*PERSONAL_SOURCES, "davidson")
 HELD_OUT_ONE_IN = 12  # of their conversations
 SECOND_CHOICE_SHARE = 0.35
 
@@ -65,30 +68,31 @@ class Corpus:
 
     def split(self, name: str) -> list[Example]:
         """The examples of one file, such as `dev/chat`."""
-        paths = sorted(self.folder.glob(f"{name}.jsonl*"))
-        if not paths:
-            raise InputError(f"the data folder has no {name}.jsonl: {self.folder}")
-        return [_example(row) for row in _read(paths[0])]
+        return [_example(row) for row in self._rows(name)]
 
     @cached_property
     def chat(self) -> list[Example]:
         """Chat with all three kinds of label, real and model-written."""
-        return self._unreserved([*self.split("train/chat"), *self.split("train/written")])
+        return self.unreserved([*self.split("train/chat"), *self.split("train/written")])
 
     @cached_property
     def written(self) -> list[Example]:
         """This package's model-written rows."""
-        return self._unreserved(written_rows())
+        return self.unreserved(written_rows())
 
     @cached_property
     def relabelled(self) -> list[Example]:
         """Turns of the public corpora for which this package has model-made labels."""
-        return [example for name in ("emotional", "doubtful", "comments") for example in _labelled(name, self._by_key)]
+        turns = {example.key: example for example in (*self.rated, *self.unlabelled)}
+        names = "emotional", "doubtful", "comments", "corrections", "bulk"
+        return [example for name in names for example in _labelled(name, turns)]
 
     @cached_property
-    def relabelled_in_bulk(self) -> list[Example]:
-        """More of the same than the teacher has time to learn from. They are the student's."""
-        return [example for name in ("corrections", "bulk") for example in _labelled(name, self._by_key)]
+    def parts(self) -> list[Example]:
+        """Earlier turns of the labelled chat's rows, and single sentences, where this package has labels for them."""
+        dialogues = ({**row, "turns": [*row.get("context", ()), row]} for row in self._rows("train/chat"))
+        turns = [example for dialogue in dialogues for example in _turns(dialogue)]
+        return _labelled("parts", {example.key: example for example in self.unreserved(turns + sentences_of(turns))})
 
     def held_out_labels(self, name: str) -> list[Example]:
         """`tuning` has the conversations' turns on which two model-made labels agreed, and `tweets` the tweets."""
@@ -101,7 +105,7 @@ class Corpus:
 
     @cached_property
     def rated(self) -> list[Example]:
-        return self._unreserved(self.split("train/goemotions"))
+        return self.unreserved(self.split("train/goemotions"))
 
     @cached_property
     def unlabelled(self) -> list[Example]:
@@ -109,13 +113,19 @@ class Corpus:
         examples = [*self.split("train/brighter"), *self.split("train/crowdflower")]
         examples = [replace(example, target=_UNKNOWN) for example in examples]
         examples += [example for each in self._dialogues if not _is_held_out(each) for example in _turns(each)]
-        return self._unreserved(examples)
+        return self.unreserved(examples)
 
     @cached_property
     def valence(self) -> dict[str, float]:
         """VADER's words and emoticons, from -4 to 4."""
         entries = (line.split("\t") for line in read_lines(self.folder / "vader_lexicon.txt"))
         return {entry[0]: float(entry[1]) for entry in entries}
+
+    def _rows(self, name: str) -> Iterator[dict[str, Any]]:
+        paths = sorted(self.folder.glob(f"{name}.jsonl*"))
+        if not paths:
+            raise InputError(f"the data folder has no {name}.jsonl: {self.folder}")
+        return _read(paths[0])
 
     @cached_property
     def _dialogues(self) -> list[dict[str, Any]]:
@@ -127,11 +137,8 @@ class Corpus:
         texts += [example.message.text for example in self.held_out]
         return {_gist(text) for text in texts if len(text.split()) > 3}  # shorter ones recur in any chat
 
-    @cached_property
-    def _by_key(self) -> dict[str, Example]:
-        return {example.key: example for example in (*self.rated, *self.unlabelled)}
-
-    def _unreserved(self, examples: list[Example]) -> list[Example]:
+    def unreserved(self, examples: list[Example]) -> list[Example]:
+        """Those that repeat no text of `dev/` or of a held-out conversation."""
         return [example for example in examples if _gist(example.message.text) not in self._reserved_texts]
 
 
@@ -142,10 +149,20 @@ def _is_held_out(dialogue: dict[str, Any]) -> bool:
 
 
 def _turns(dialogue: dict[str, Any]) -> Iterator[Example]:
-    turns = dialogue["turns"]
+    turns = [{"text": turn} if isinstance(turn, str) else turn for turn in dialogue["turns"]]
     for at, turn in enumerate(turns):
-        message = make_message(turn["text"], turns[max(0, at - CONTEXT_TURNS) : at], turn["speaker"])
+        message = make_message(turn["text"], turns[max(0, at - CONTEXT_TURNS) : at], turn.get("speaker"))
         yield Example(message, dialogue["source"])
+
+
+def sentences_of(examples: Iterable[Example]) -> list[Example]:
+    """Each sentence of three words or more as a message of its own, in the context of the turn that it is part of."""
+    return [
+        Example(Message(sentence.strip(), example.message.context), example.source)
+        for example in examples
+        for sentence in SENTENCE_END.split(own_words(example.message.text))
+        if 3 <= len(sentence.split()) < len(example.message.text.split())
+    ]
 
 
 def _labelled(name: str, turns: Mapping[str, Example]) -> list[Example]:

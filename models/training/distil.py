@@ -12,10 +12,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from tqdm import tqdm
 
-from emoguard.models.labels import COLUMNS, EMOTIONS, OTHERS_COLUMN, RATED_COLUMNS, Floats
+from emoguard.models.labels import COLUMNS, EMOTIONS, HEATED_COLUMN, OTHERS_COLUMN, RATED_COLUMNS, Floats
 from emoguard.models.network import probabilities
 from emoguard.models.normaliser import plain, spell_out
-from emoguard.models.training.data import Corpus, Example
+from emoguard.models.training.data import PERSONAL_SOURCES, Corpus, Example, sentences_of
 from emoguard.models.training.loop import replacing
 from emoguard.models.training.teacher import Teacher
 from emoguard.models.training.vocabulary import reduced
@@ -23,25 +23,37 @@ from emoguard.models.turns import Message
 
 SHARD_ROWS = 8192
 STATE_SIZE = 128
-LABEL_SHARE = 0.8  # of a target, where there is a label; the rest is the teacher's answer
+LABEL_SHARE = 0.5  # of a target, where there is a label; the rest is the teacher's answer
 RATED_SHARE = 0.4  # the same for GoEmotions' labels, on which its raters often differ
 LONGEST_CHARACTERS = 320
 
 _ROOMS = ("irc_ubuntu", "gitter_fcc")  # where the turns before one are mostly strangers' talk
-_SOURCE_WEIGHTS = {"empathetic_dialogues": 3.0, "crowdflower": 2.0, "diplomacy": 3.0, "dbdc3": 3.0, "convai2017": 3.0}
+_SOURCE_WEIGHTS = {**dict.fromkeys(PERSONAL_SOURCES, 5.0), "crowdflower": 2.0}
 
 
 @dataclass(frozen=True)
 class Lessons:
     messages: list[Message]
     targets: Floats
-    states: Floats  # the teacher's hidden state and the rater's, reduced; NaN where the rater has not read the row
+    states: Floats  # the teacher's hidden state and the rater's, reduced; NaN where one has not read the row
     repeats: list[float]  # how often an epoch has each row
 
 
 class Group(NamedTuple):
     examples: Sequence[Example]
     repeats: float
+    taught: bool = True  # whether the teacher reads it; if not, its labels stand alone
+
+
+def choose_labelled(corpus: Corpus, count: int) -> list[Example]:
+    """Of this package's rows and labels, those that the teacher has time for: personal and emotional ones first."""
+    pool = corpus.written + corpus.relabelled
+    weights = [
+        (5 if e.source in PERSONAL_SOURCES else 2 if e.source.startswith("written") else 1)
+        * (1 if e.target[OTHERS_COLUMN] == 1 else 2)
+        for e in pool
+    ]
+    return _drawn(pool, np.array(weights, np.float32), count)
 
 
 def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
@@ -50,15 +62,19 @@ def choose_unlabelled(corpus: Corpus, count: int) -> list[Example]:
     known = vectoriser.fit_transform(spell_out(plain(example.message.text)) for example in corpus.chat)
     emotional = [example.target[OTHERS_COLUMN] == 0 for example in corpus.chat]
     model = SGDClassifier("log_loss", alpha=2e-5, random_state=0).fit(known, emotional)
-    labelled = {e.message.text for e in (*corpus.chat, *corpus.relabelled, *corpus.relabelled_in_bulk)}
-    by_text = {e.message.text: e for e in corpus.unlabelled if len(e.message.text) <= LONGEST_CHARACTERS}
+    labelled = {e.message.text for e in (*corpus.chat, *corpus.relabelled)}
+    sentences = corpus.unreserved(sentences_of(e for e in corpus.unlabelled if e.source in PERSONAL_SOURCES))
+    by_text = {e.message.text: e for e in sentences + corpus.unlabelled if len(e.message.text) <= LONGEST_CHARACTERS}
     pool = [example for text, example in by_text.items() if text not in labelled]
     chance = model.predict_proba(vectoriser.transform(spell_out(plain(e.message.text)) for e in pool))[:, 1]
     weights = chance**2 * [_SOURCE_WEIGHTS.get(example.source, 1.0) for example in pool]
-    # Sorting by these keys draws without replacement, and a larger count extends a smaller one.
-    order = np.argsort(np.random.default_rng(0).exponential(size=len(pool)) / (weights + 1e-6))[:count]
-    chosen = [pool[at] for at in order]
+    chosen = _drawn(pool, weights + 1e-6, count)
     return [replace(e, message=Message(e.message.text)) if e.source in _ROOMS else e for e in chosen]
+
+
+def _drawn(pool: Sequence[Example], weights: Floats, count: int) -> list[Example]:
+    """Sorting by these keys draws without replacement, and a larger count extends a smaller one."""
+    return [pool[at] for at in np.argsort(np.random.default_rng(0).exponential(size=len(pool)) / weights)[:count]]
 
 
 def rate(groups: Sequence[Sequence[Example]], rater: Teacher, cache: Path) -> dict[str, Floats]:
@@ -70,17 +86,24 @@ def rate(groups: Sequence[Sequence[Example]], rater: Teacher, cache: Path) -> di
 
 def make_lessons(groups: Sequence[Group], teacher: Teacher, cache: Path, ratings: Mapping[str, Floats]) -> Lessons:
     """`ratings`, from `rate`, take the place of the teacher's own answers in that style."""
-    examples, guesses, states = read_groups([group.examples for group in groups], teacher, cache)
+    groups = sorted(groups, key=lambda group: not group.taught)
+    examples = [example for group in groups for example in group.examples]
+    _, guesses, states = read_groups([group.examples for group in groups if group.taught], teacher, cache)
+    guesses, states = (
+        np.pad(found, [(0, len(examples) - len(found)), (0, 0)], constant_values=np.nan)
+        for found in (guesses, reduced(states.astype(np.float32), STATE_SIZE))
+    )
     unknown = np.full_like(next(iter(ratings.values())), np.nan)
     rated = np.stack([ratings.get(example.message.text, unknown) for example in examples])
     guesses[:, RATED_COLUMNS] = rated[:, : len(EMOTIONS)]
     labels = np.stack([example.target for example in examples])
     share = np.where(np.arange(labels.shape[1]) < COLUMNS, LABEL_SHARE, RATED_SHARE).astype(np.float32)
+    share[HEATED_COLUMN] = 1  # the teacher, which meets few heated rows in its one pass, is no better at them
     blend = share * labels + (1 - share) * np.where(np.isnan(guesses), labels, guesses)
     return Lessons(
         [example.message for example in examples],
         np.where(np.isnan(labels), guesses, blend),
-        np.hstack([reduced(states.astype(np.float32), STATE_SIZE), rated[:, len(EMOTIONS) :]]),
+        np.hstack([states, rated[:, len(EMOTIONS) :]]),
         [group.repeats for group in groups for _ in group.examples],
     )
 

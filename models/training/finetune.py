@@ -23,6 +23,7 @@ from emoguard.models.turns import Message
 
 EPOCHS = 8
 FEWEST_EPOCHS, MOST_ROW_PASSES = 3, 40_000  # a large file gets fewer epochs
+REHEARSAL_POOL = 25_000  # of the written rows, each of which has to be read first
 REHEARSED_ROWS = 2000  # in each epoch, or as many as the user has
 BATCH_ROWS = 64
 RATE, TOKEN_RATE = 3e-4, 3e-2
@@ -72,7 +73,8 @@ def finetune(model: ModelFolder, examples: Sequence[Example], device: str) -> Mo
     shuffler, runtime = random.Random(0), OnnxRuntime(model)
     tokenizer, table = _with_words_of(examples, model)
     own = [_lesson(example, tokenizer, model, runtime) for example in examples]
-    messages = [example.message for example in written_rows()]
+    written = [example.message for example in written_rows()]
+    messages = shuffler.sample(written, min(len(written), REHEARSAL_POOL))
     answers = runtime.run([input_of(message, model.tokenizer) for message in messages])
     rehearsal = [(input_of(message, tokenizer), answer) for message, answer in zip(messages, answers, strict=True)]
 

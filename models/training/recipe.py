@@ -1,6 +1,5 @@
 """From a data folder to a model folder, stage by stage. Each stage keeps its work, so a rerun goes on from there."""
 
-import random
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -23,8 +22,8 @@ from emoguard.models.network import Sizes
 from emoguard.models.reader import Reader
 from emoguard.models.runtime import OnnxRuntime
 from emoguard.models.training.calibrate import calibrate
-from emoguard.models.training.data import Corpus, Example
-from emoguard.models.training.distil import Group, choose_unlabelled, make_lessons, rate
+from emoguard.models.training.data import PERSONAL_SOURCES, Corpus, Example
+from emoguard.models.training.distil import Group, choose_labelled, choose_unlabelled, make_lessons, rate
 from emoguard.models.training.export import export
 from emoguard.models.training.loop import replacing
 from emoguard.models.training.sswe import train_sswe
@@ -32,20 +31,23 @@ from emoguard.models.training.student import Student, train_student
 from emoguard.models.training.teacher import Teacher
 from emoguard.models.training.vocabulary import build_tokenizer, describe_tokens
 
+TEACHER_ROWS = 50_000  # beyond the data folder's chat
+
 
 @dataclass(frozen=True)
 class Recipe:
     """The defaults follow the shipped model; docs/training.md says how it differs."""
 
-    teacher: str = "distilbert/distilroberta-base"
+    teacher: str = "FacebookAI/roberta-base"
+    rater: str = "distilbert/distilroberta-base"
     vectors: str = "sentence-transformers/all-MiniLM-L6-v2"
     word_vectors: str | None = None
-    unlabelled_turns: int = 61_440
+    unlabelled_turns: int = 16_384
     epochs: int = 7  # of the student
 
 
 def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
-    teacher, ratings = train_teacher(corpus, work, recipe)
+    ratings, teacher = train_rater(corpus, work, recipe), train_teacher(corpus, work, recipe)
     groups = lesson_groups(corpus, recipe)
     lessons = make_lessons(groups, teacher, work / "teacher-labels", ratings)
 
@@ -74,33 +76,40 @@ def build(corpus: Corpus, out: Path, work: Path, recipe: Recipe) -> ModelFolder:
 
 def lesson_groups(corpus: Corpus, recipe: Recipe) -> list[Group]:
     """What the student learns from, and how often in an epoch."""
-    ours = corpus.relabelled + corpus.relabelled_in_bulk
     comments = {example.key: example for example in corpus.rated}
-    comments |= {example.key: example for example in ours if example.source == "goemotions"}  # with both labels
+    personal, others = [], []
+    for example in corpus.relabelled:
+        if example.source == "goemotions":
+            comments[example.key] = example  # with both labels
+        elif example.source in PERSONAL_SOURCES:
+            personal.append(example)
+        else:
+            others.append(example)
     return [
         Group(corpus.chat, 3),
-        Group(list(comments.values()), 1.5),
+        Group(corpus.parts, 1),
         Group(corpus.written, 1),
-        Group([example for example in ours if example.source != "goemotions"], 1),
-        Group(choose_unlabelled(corpus, recipe.unlabelled_turns), 0.3),
+        Group(personal, 1),
+        Group(choose_unlabelled(corpus, recipe.unlabelled_turns), 1),
+        Group(list(comments.values()), 1.5, taught=False),
+        Group(others, 0.7, taught=False),
     ]
 
 
-def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> tuple[Teacher, dict[str, Floats]]:
-    """A pass over GoEmotions, one over all labelled chat, and one over the data folder's.
-
-    Chat costs it 8 points on GoEmotions, even with some mixed in, so it gives its ratings in that style first.
-    """
+def train_rater(corpus: Corpus, work: Path, recipe: Recipe) -> dict[str, Floats]:
+    """Ratings in the style of GoEmotions, from a model of their own: learning chat as well costs 8 points there."""
     torch.manual_seed(0)
-    teacher, sample = Teacher(recipe.teacher), random.Random(0).sample
-    teacher.learn([corpus.rated], 7e-5, work / "teacher-broad.pt")
-    ratings = rate([corpus.rated, corpus.written], teacher, work / "rater-labels")
-    passes = [corpus.chat + corpus.written + corpus.relabelled, corpus.chat]
-    teacher.learn(
-        [rows + sample(corpus.rated, len(corpus.rated) // 8) for rows in passes], 6e-5, work / "teacher-chat.pt"
-    )
+    rater = Teacher(recipe.rater)
+    rater.learn(corpus.rated, 7e-5, work / "rater.pt")
+    return rate([corpus.rated, corpus.written], rater, work / "rater-labels")
+
+
+def train_teacher(corpus: Corpus, work: Path, recipe: Recipe) -> Teacher:
+    torch.manual_seed(0)
+    teacher = Teacher(recipe.teacher)
+    teacher.learn(corpus.chat + choose_labelled(corpus, TEACHER_ROWS), 5e-5, work / "teacher.pt")
     teacher.save(work / "teacher")
-    return teacher, ratings
+    return teacher
 
 
 def _scores(model: ModelFolder, chat: list[Example], rated: list[Example]) -> dict[str, float]:

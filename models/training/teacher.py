@@ -37,14 +37,13 @@ class Teacher:
         self.model.base_model.embeddings.requires_grad_(False)
         layers[: len(layers) // FROZEN_SHARE].requires_grad_(False)
 
-    def learn(self, epochs: Sequence[Sequence[Example]], rate: float, checkpoint: Path) -> None:
-        """One pass over each of `epochs`."""
-        shuffler, steps = random.Random(0), []
-        for examples in epochs:
-            examples = shuffler.sample(examples, len(examples))
-            rows = encode_turns(self.tokenizer, [example.message for example in examples])
-            batches = [([rows[i] for i in batch], [examples[i].target for i in batch]) for batch in like_lengths(rows)]
-            steps += shuffler.sample(batches, len(batches))
+    def learn(self, examples: Sequence[Example], rate: float, checkpoint: Path) -> None:
+        """One pass, which is too little to learn the labels by heart: its answers on these rows still add to them."""
+        shuffler = random.Random(0)
+        examples = shuffler.sample(examples, len(examples))
+        rows = encode_turns(self.tokenizer, [example.message for example in examples])
+        batches = [([rows[i] for i in batch], [examples[i].target for i in batch]) for batch in like_lengths(rows)]
+        steps = shuffler.sample(batches, len(batches))
 
         def loss_of(step: tuple[list[list[int]], list[Floats]]) -> Tensor:
             rows, targets = step
@@ -62,7 +61,7 @@ class Teacher:
         rows = encode_turns(self.tokenizer, messages)
         logits = np.empty((len(rows), TRAINING_COLUMNS), np.float32)
         states = np.empty((len(rows), model.config.hidden_size), np.float32)
-        for batch in like_lengths(rows):
+        for batch in like_lengths(rows, scale=4):  # a CPU repacks the weights for each batch
             output = model(**padded(self.tokenizer, [rows[i] for i in batch], self.device), output_hidden_states=True)
             logits[batch] = output.logits.float().cpu().numpy()
             states[batch] = output.hidden_states[-1][:, 0].float().cpu().numpy()

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from emoguard.models.normaliser import plain, spell_out
+from emoguard.models.normaliser import own_words, plain, spell_out
 from emoguard.models.turns import Message
 
 TEXT_TOKENS = 72
@@ -18,7 +18,8 @@ def encode_turns(tokenizer: Any, messages: Sequence[Message]) -> list[list[int]]
     """For the teacher: the text, then the earlier turns from the latest back, each behind the name of its speaker."""
     texts = ["me:", "them:"]
     for message in messages:
-        texts += [" " + spell_out(plain(text)) for text in (message.text, *(turn.text for turn in message.context))]
+        turns = own_words(message.text), *(turn.text for turn in message.context)
+        texts += [" " + spell_out(plain(text)) for text in turns]
     encoded = iter(tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"])
     names = {True: next(encoded), False: next(encoded)}
     start, end, rows = tokenizer.cls_token_id, tokenizer.sep_token_id, []
@@ -40,11 +41,12 @@ def padded(tokenizer: Any, rows: list[list[int]], device: torch.device | str) ->
     return {"input_ids": ids, "attention_mask": torch.arange(width, device=device) < lengths[:, None]}
 
 
-def like_lengths(rows: list[list[int]]) -> list[list[int]]:
-    """Indices of rows of like length, in batches."""
+def like_lengths(rows: list[list[int]], scale: int = 1) -> list[list[int]]:
+    """Indices of rows of like length, in batches of `scale` times the usual size."""
+    most_rows, most_tokens = scale * BATCH_ROWS, scale * BATCH_TOKENS
     batches: list[list[int]] = []
     for at in sorted(range(len(rows)), key=lambda at: len(rows[at])):
-        if not batches or len(batches[-1]) == BATCH_ROWS or (len(batches[-1]) + 1) * len(rows[at]) > BATCH_TOKENS:
+        if not batches or len(batches[-1]) == most_rows or (len(batches[-1]) + 1) * len(rows[at]) > most_tokens:
             batches.append([])
         batches[-1].append(at)
     return batches

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(not DATA.exists(), reason="no data folder: set E
 
 def test_chat(scorer):
     figures = accuracy.chat(scorer, Corpus(DATA))
-    assert figures["f1"] >= 0.72
+    assert figures["f1"] >= 0.73
     assert figures["normal_warn_f1"] >= 0.8
     assert figures["normal_false_warnings"] <= 0.005
     assert figures["abstained"] <= 0.005
@@ -25,7 +25,7 @@ def test_chat(scorer):
     [
         (accuracy.behaviour, "right", 0.92),
         (accuracy.goemotions, "heads_ap", 0.71),
-        (accuracy.tuning, "f1", 0.73),
+        (accuracy.tuning, "f1", 0.75),
         (accuracy.explanations, "warning_ended", 0.95),
         (accuracy.foreign, "abstained", 0.95),
         (accuracy.long_messages, "insult_warned", 0.98),

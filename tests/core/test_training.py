@@ -5,6 +5,7 @@ import random
 import re
 import sys
 
+import numpy as np
 import pytest
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
@@ -13,6 +14,9 @@ from emoguard import InputError, Scorer
 from emoguard.models.labels import EMOTIONS, LABELS
 from emoguard.models.training import data, loop
 from emoguard.models.training.__main__ import main
+from emoguard.models.training.distil import LABEL_SHARE, Group, make_lessons
+from emoguard.models.training.teacher import Teacher
+from emoguard.models.turns import make_message
 
 FEELINGS = {"h": "glad", "s": "gloomy", "a": "cross", "a!": "idiot", "oT": "thanks", "oF": "scared", "oLU": "wow"}
 FILLER = ["the", "shop", "is", "open", "today", "and", "we", "went", "there", "by", "bus"]
@@ -50,7 +54,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_one_command_builds_a_model_that_has_learnt_and_a_rerun_reuses_its_work(folder, monkeypatch):
     def build(out):
-        models = ["--teacher", folder / "bert", "--vectors", folder / "bert"]
+        models = ["--teacher", folder / "bert", "--rater", folder / "bert", "--vectors", folder / "bert"]
         args = [folder, "--out", folder / out, "--work", folder / "work", "--epochs", 12, *models]
         monkeypatch.setattr(sys, "argv", ["training", *map(str, args)])
         main()
@@ -107,6 +111,26 @@ def test_a_conversation_is_held_out_whole(folder):
     assert held
     assert not held & kept
     assert len(held | kept) == len(talks)
+
+
+def test_sentences_keep_their_turns_context_and_leave_out_quotations():
+    long = make_message("> you said it works\nIt does not work. Why? Please look at it again", ["it works"])
+    found = data.sentences_of([data.Example(long, "talk"), data.Example(make_message("just one sentence"), "talk")])
+    assert [example.message.text for example in found] == ["It does not work.", "Please look at it again"]
+    assert {example.message.context for example in found} == {long.context}
+
+
+def test_a_row_that_the_teacher_does_not_read_keeps_its_own_label(folder):
+    sad, angry = (
+        [data.Example(make_message(f"{code} {word}"), "talk", data.decode(code)) for word in FILLER] for code in "sa"
+    )
+    groups = [Group(sad, 2, taught=False), Group(angry, 1)]
+    lessons = make_lessons(groups, Teacher(str(folder / "bert")), folder / "work", {"": np.zeros(8, np.float32)})
+    for message, target, state, repeats in zip(*vars(lessons).values(), strict=True):
+        if message.text.startswith("s"):
+            assert (target[:4].tolist(), np.isnan(state[0]), repeats) == ([0, 1, 0, 0], True, 2)
+        else:
+            assert (LABEL_SHARE < target[2] < 1, np.isnan(state[0]), repeats) == (True, False, 1)
 
 
 def test_a_close_call_shares_its_target():
